@@ -1,0 +1,1 @@
+"""Records, protocols and pure rules. Nothing here does I/O."""

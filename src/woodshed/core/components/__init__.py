@@ -1,0 +1,8 @@
+"""The things that an agent can be taught, one module for each kind."""
+
+from woodshed.core.components.base import ComponentKind
+from woodshed.core.components.lesson import Lesson
+
+Component = Lesson
+
+__all__ = ["Component", "ComponentKind", "Lesson"]

@@ -1,0 +1,112 @@
+"""What is kept of an event: enough to be evidence, with no secrets and a bounded size."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from woodshed.core.events import (
+    Action,
+    Actor,
+    Event,
+    FileChange,
+    Message,
+    ModelCall,
+    Note,
+    PermissionPrompt,
+    PlanStep,
+    ToolCall,
+)
+from woodshed.core.redaction import MARK, names_a_secret
+from woodshed.core.runs import Run
+from woodshed.core.text import excerpt
+
+COMMAND_CHARS = 4000
+FAILED_OUTPUT_CHARS = 4000
+OUTPUT_CHARS = 1200
+USER_CHARS = 2000
+TEXT_CHARS = 400
+_MAX_ITEMS = 20
+_MAX_DEPTH = 3
+
+
+def safe_run(run: Run) -> Run:
+    names = ("native_id", "folder", "remote", "remote_hint", "url", "title", "model")
+    fields = {name: _name(text) for name in names if (text := getattr(run, name))}
+    return replace(run, context=safe_value(run.context), **fields)
+
+
+def safe_event(event: Event) -> Event:
+    if event.folder is not None:
+        event = replace(event, folder=_name(event.folder))
+    match event:
+        case ToolCall():
+            return safe_call(event)
+        case ModelCall():
+            model = event.model and _name(event.model)
+            return replace(event, model=model, tools=tuple(map(_name, event.tools)))
+        case Message():
+            limit = USER_CHARS if event.actor is Actor.USER else TEXT_CHARS
+            return replace(event, text=excerpt(event.text, limit))
+        case PlanStep():
+            detail = event.detail and excerpt(event.detail, OUTPUT_CHARS)
+            return replace(event, plan=_name(event.plan), step=_name(event.step), detail=detail)
+        case PermissionPrompt():
+            command = event.command and excerpt(event.command, COMMAND_CHARS)
+            return replace(event, tool=_name(event.tool), command=command)
+        case FileChange():
+            diff = event.diff and excerpt(event.diff, FAILED_OUTPUT_CHARS)
+            return replace(event, path=_name(event.path), diff=diff)
+        case Note():
+            text = excerpt(event.text, USER_CHARS)
+            return replace(event, topic=_name(event.topic), text=text, data=safe_value(event.data))
+
+
+def safe_call(call: ToolCall) -> ToolCall:
+    return replace(
+        call,
+        tool=_name(call.tool),
+        folder=call.folder and _name(call.folder),
+        command=call.command and excerpt(call.command, COMMAND_CHARS),
+        paths=tuple(map(_name, call.paths[:_MAX_ITEMS])),
+        arguments=safe_value(call.arguments),
+        output=_output(call),
+        parts=tuple(map(safe_call, call.parts[:_MAX_ITEMS])),
+    )
+
+
+def _output(call: ToolCall) -> str | None:
+    if call.output is None:
+        return None
+    if call.failed:
+        return excerpt(call.output, FAILED_OUTPUT_CHARS)
+    if call.action in (Action.READ, Action.SEARCH, Action.EDIT):
+        return None  # The user's files are no evidence of anything.
+    return excerpt(call.output, OUTPUT_CHARS if call.action is Action.SHELL else TEXT_CHARS)
+
+
+def safe_value(value: Any, depth: int = 0) -> Any:
+    """Any JSON value, with every string in it redacted and every container bounded."""
+    if isinstance(value, str):
+        return excerpt(value, TEXT_CHARS)
+    if not isinstance(value, dict | list | tuple):
+        return value
+    if depth >= _MAX_DEPTH:
+        return "…"
+    if not isinstance(value, dict):
+        return [safe_value(item, depth + 1) for item in value[:_MAX_ITEMS]]
+    return {
+        _name(key): MARK if names_a_secret(key) else safe_value(item, depth + 1)
+        for key, item in list(value.items())[:_MAX_ITEMS]
+    }
+
+
+_names: dict[str, str] = {}
+
+
+def _name(text: str) -> str:
+    """Folders, tools and keys repeat on nearly every event, so their excerpts are remembered."""
+    if (known := _names.get(text)) is None:
+        known = excerpt(text, TEXT_CHARS)
+        if len(text) <= TEXT_CHARS and len(_names) < 20_000:
+            _names[text] = known
+    return known

@@ -1,0 +1,170 @@
+"""Things that recur, their evidence, and the order in which they deserve attention."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+import msgspec
+
+from woodshed.core.records import Record
+
+
+class FindingKind(StrEnum):
+    FAILURE = "failure"
+    FRICTION = "friction"
+    STRATEGY = "strategy"
+    OPPORTUNITY = "opportunity"
+
+
+class FindingStatus(StrEnum):
+    OPEN = "open"
+    DISMISSED = "dismissed"
+    RESOLVED = "resolved"
+    """Until it happens again."""
+
+
+class Cost(Record, frozen=True, kw_only=True):
+    """What was spent between a mistake and the recovery from it."""
+
+    calls: int = 0
+    tokens: int | None = None
+    seconds: float | None = None
+
+    @property
+    def weight(self) -> float:
+        """One scale for ranking: a call, 2,000 fresh tokens and 30 seconds weigh the same."""
+        return self.calls + (self.tokens or 0) / 2000 + (self.seconds or 0) / 30
+
+
+def total_cost(costs: Iterable[Cost]) -> Cost:
+    costs = list(costs)
+    tokens = [cost.tokens for cost in costs if cost.tokens is not None]
+    seconds = [cost.seconds for cost in costs if cost.seconds is not None]
+    return Cost(
+        calls=sum(cost.calls for cost in costs),
+        tokens=sum(tokens) if tokens else None,
+        seconds=round(sum(seconds), 1) if seconds else None,
+    )
+
+
+class RecoveryKind(StrEnum):
+    VARIANT = "variant"
+    """Another command did the job."""
+    PREREQUISITE = "prerequisite"
+    """The same call worked after this one."""
+    FOLDER = "folder"
+    """The same command worked from another folder."""
+    PATH = "path"
+    """The missing file was found elsewhere."""
+    ARGUMENT = "argument"
+    """The same tool worked with another argument."""
+
+
+class Recovery(Record, frozen=True, kw_only=True):
+    """Something that worked after a failure. It becomes a fix only if other runs agree."""
+
+    kind: RecoveryKind
+    key: tuple[str, ...]
+    """Equal for recoveries that are the same idea."""
+    text: str
+    event: str
+    replaces: str | None = None
+    affinity: float = 0
+    """From 0 to 1: how plainly it is another go at the call that failed."""
+
+
+class Occurrence(Record, frozen=True, kw_only=True):
+    """One sighting, in one run. The stage fills the fields from `root` on."""
+
+    cause: tuple[str, ...]
+    run: str
+    event: str
+    at: datetime | None
+    action: str
+    """What the agent did."""
+    result: str
+    """What came of it."""
+    cost: Cost = Cost()
+    recoveries: tuple[Recovery, ...] = ()
+    details: dict[str, Any] = msgspec.field(default_factory=dict)
+
+    root: str = ""
+    project: str = ""
+    source: str = ""
+
+
+class Evidence(Record, frozen=True, kw_only=True):
+    run: str
+    event: str
+    at: datetime | None
+    action: str
+    result: str
+    recovery: str | None = None
+    recovery_event: str | None = None
+
+
+class Fix(Record, frozen=True, kw_only=True):
+    text: str
+    """One line of Markdown, addressed to the agent."""
+    basis: str
+    """Why we believe it, for the reviewer."""
+    exact: bool = False
+    """The transcripts show it working. Otherwise it is a rule that a person or a tool stated."""
+    kind: RecoveryKind | None = None
+    avoid: str | None = None
+    use: str | None = None
+    personal: bool = False
+    """It is about one person's machine or client, not about the project."""
+    agents: tuple[str, ...] = ()
+    """The clients that it concerns. Empty means all."""
+
+
+class Finding(Record, frozen=True, kw_only=True):
+    id: str
+    kind: FindingKind
+    detector: str
+    title: str
+    causes: tuple[tuple[str, ...], ...]
+    """The causes of its occurrences: the way to tell whether it recurs in another run."""
+    projects: tuple[str, ...]
+    runs: int
+    of_runs: int
+    occurrences: int
+    first_seen: datetime | None
+    last_seen: datetime | None
+    cost: Cost
+    weight: float
+    evidence: tuple[Evidence, ...]
+    fix: Fix | None = None
+    no_fix: str | None = None
+    """Why there is no fix, when there is none."""
+    status: FindingStatus = FindingStatus.OPEN
+    details: dict[str, Any] = msgspec.field(default_factory=dict)
+
+    def is_about_the_same(self, other: "Finding") -> bool:
+        """The same cause, seen in the same event, whatever project it is now filed under."""
+        events = {each.event for each in self.evidence} & {each.event for each in other.evidence}
+        return bool(events and set(self.causes) & set(other.causes))
+
+
+_MAX_WEIGHT_PER_RUN = 25
+
+
+def weigh(occurrences: Sequence[Occurrence]) -> float:
+    """Avoidable cost across runs. Each run is capped, so one bad afternoon cannot lead."""
+    by_run: dict[str, float] = defaultdict(float)
+    for occurrence in occurrences:
+        by_run[occurrence.root] += occurrence.cost.weight
+    return round(sum(min(weight, _MAX_WEIGHT_PER_RUN) for weight in by_run.values()), 2)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """Fixes seen to work, then stated rules, then findings without a fix; each by cost."""
+
+    def order(finding: Finding) -> tuple[int, float, str]:
+        group = 2 if finding.fix is None else 0 if finding.fix.exact else 1
+        return group, -finding.weight, finding.id
+
+    return sorted(findings, key=order)

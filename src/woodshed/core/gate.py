@@ -1,0 +1,88 @@
+"""The one gate. Nothing is approved or goes live unless these pure functions allow it."""
+
+from collections.abc import Mapping
+
+from woodshed.core.components import ComponentKind
+from woodshed.core.errors import RefusedError
+from woodshed.core.proposals import (
+    Author,
+    Checks,
+    Choice,
+    Decision,
+    Proof,
+    Proposal,
+    ProposalStatus,
+    moved,
+)
+
+_NEED_CHECKS = {ComponentKind.TOOL, ComponentKind.ADAPTER, ComponentKind.CAPSULE}
+
+# Amp comes first because it also sets Claude Code's variable.
+_AGENT_MARKS = {
+    "AMP_CURRENT_THREAD_ID": "amp",
+    "AMP_THREAD_ID": "amp",
+    "CLAUDECODE": "claude-code",
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SANDBOX": "codex",
+    "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
+    "CODEX_CI": "codex",
+    "GEMINI_CLI": "gemini",
+    "OPENCODE": "opencode",
+    "CURSOR_AGENT": "cursor",
+    "WOODSHED_AGENT": "woodshed",
+    "AI_AGENT": "an agent",
+}
+
+
+def calling_agent(environment: Mapping[str, str]) -> tuple[str, str] | None:
+    """The agent whose shell we are in, and the variable that shows it."""
+    if environment.get("AGENT") == "amp":
+        return "amp", "AGENT"
+    marks = ((agent, name) for name, agent in _AGENT_MARKS.items() if environment.get(name))
+    return next(marks, None)
+
+
+def require_person(environment: Mapping[str, str]) -> None:
+    """Prevents accidents. An agent on the same account could unset the variable."""
+    if caller := calling_agent(environment):
+        raise RefusedError(
+            f"Only a person can decide, and {caller[0]} is calling ({caller[1]} is set). "
+            "Ask your user to run this command in a terminal of their own."
+        )
+
+
+def needs_regression(proposal: Proposal) -> bool:
+    return proposal.change.kind in _NEED_CHECKS or proposal.author is Author.AGENT
+
+
+def check_approval(proposal: Proposal, decision: Decision) -> None:
+    name = f"Proposal {proposal.id}"
+    if decision.digest != proposal.digest:
+        raise RefusedError(f"{name} changed after it was shown. Review it again.")
+    if proposal.evidence in (Proof.REGRESSED, Proof.INVALID):
+        raise RefusedError(f"{name} cannot go live: its latest trial was {proposal.evidence}.")
+    if proposal.checks is Checks.FAILED:
+        raise RefusedError(f"{name} cannot go live: it failed its checks.")
+    if proposal.regression is Checks.FAILED:
+        raise RefusedError(f"{name} cannot go live: it broke the regression tasks.")
+    if not needs_regression(proposal):
+        return
+    adds_power = proposal.change.add is not None and proposal.change.kind in _NEED_CHECKS
+    if adds_power and proposal.checks is not Checks.PASSED:
+        raise RefusedError(f"{name} must pass its checks first.")
+    if proposal.regression is Checks.NOT_RUN:
+        raise RefusedError(f"{name} must face the regression tasks first.")
+    if proposal.regression is Checks.EMPTY and not decision.without_regression:
+        raise RefusedError(
+            f"{name} needs the regression tasks, and there are none. "
+            "To approve it all the same, add --without-regression."
+        )
+
+
+def check_apply(proposal: Proposal) -> None:
+    """Checks the approval again, since a trial may have ended after it was given."""
+    moved(proposal, ProposalStatus.APPLIED)
+    approvals = [each for each in proposal.decisions if each.choice is Choice.APPROVE]
+    if not approvals:
+        raise RefusedError(f"Nobody has approved proposal {proposal.id}.")
+    check_approval(proposal, approvals[-1])

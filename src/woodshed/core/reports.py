@@ -1,0 +1,92 @@
+"""What `observe`, `runs stats` and `improve` hand back."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec.structs import asdict
+
+from woodshed.core.findings import Cost, Finding
+from woodshed.core.proposals import Proposal
+from woodshed.core.records import Record
+from woodshed.core.reflection import total
+from woodshed.core.runs import Outcome, Run, Tally
+
+
+class Skipped(Record, frozen=True, kw_only=True):
+    path: str
+    reason: str
+
+
+class Observation(Record, frozen=True, kw_only=True):
+    files: int = 0
+    """Read this time. A file that has not changed is not read."""
+    runs: int = 0
+    """New or grown."""
+    skipped: tuple[Skipped, ...] = ()
+    looked_in: tuple[str, ...] = ()
+
+
+class Stats(Tally, frozen=True, kw_only=True):
+    """A rate is None when there is nothing to divide by."""
+
+    runs: int
+    subagent_runs: int
+    runs_succeeded: int
+    runs_failed: int
+    run_success_rate: float | None
+    """Of the runs whose outcome is known."""
+    call_success_rate: float | None
+    """Of the calls that have a result."""
+    tokens_per_run: int | None
+    """Fresh tokens: all but cache reads."""
+    first_run_at: datetime | None
+    last_run_at: datetime | None
+
+
+class Report(Record, frozen=True, kw_only=True):
+    generated_at: datetime
+    projects: tuple[str, ...]
+    sources: tuple[str, ...]
+    last: int | None
+    stats: Stats
+    cost: Cost
+    """Of `findings`."""
+    findings: tuple[Finding, ...]
+    """Ranked, without those whose fix is applied, rejected or rolled back."""
+    proposals: tuple[Proposal, ...]
+    """Those that wait for a decision, or for `apply`."""
+    applied: int
+    observation: Observation
+    sample: bool = False
+
+
+def rate(successes: int, failures: int) -> float | None:
+    return successes / (successes + failures) if successes + failures else None
+
+
+def stats_of(runs: Sequence[Run]) -> Stats:
+    tally = total(run.tally for run in runs)
+    roots = len({run.root for run in runs})
+    outcomes = [run.outcome for run in runs if run.parent is None]
+    succeeded, failed = outcomes.count(Outcome.SUCCESS), outcomes.count(Outcome.FAILURE)
+    fresh = [tally.input_tokens, tally.output_tokens, tally.cache_write_tokens]
+    measured = len({run.root for run in runs if run.tally.output_tokens is not None})
+    calls_succeeded = sum(tool.succeeded for tool in tally.tools.values())
+    return Stats(
+        **asdict(tally),
+        runs=roots,
+        subagent_runs=sum(run.parent is not None for run in runs),
+        runs_succeeded=succeeded,
+        runs_failed=failed,
+        run_success_rate=rate(succeeded, failed),
+        call_success_rate=rate(calls_succeeded, tally.failed_calls),
+        tokens_per_run=sum(filter(None, fresh)) // measured if measured else None,
+        first_run_at=min((run.started_at for run in runs if run.started_at), default=None),
+        last_run_at=max((run.ended_at for run in runs if run.ended_at), default=None),
+    )
+
+
+def newest(runs: Sequence[Run], last: int | None) -> list[Run]:
+    """The first `last` of runs that are newest first, each with its subagents."""
+    roots = set(list(dict.fromkeys(run.root for run in runs))[:last])
+    return [run for run in runs if run.root in roots]

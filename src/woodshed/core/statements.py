@@ -1,0 +1,69 @@
+"""What a person's message says about the agent's work. English only; unsure means nothing."""
+
+import re
+
+from woodshed.core.text import one_line
+
+_MAX_CHARS = 600
+"""Longer messages are briefs and pasted logs, not reactions."""
+
+_COMPLAINT = re.compile(
+    r"^(?:no|nope)[,.! ]+(?:you|that'?s|that is|this is|it'?s)\b.{0,40}\b(?:wrong|not|incorrect)\b"
+    r"|^(?:no[,.! ]+)?(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|what i))"
+    r"|\b(?:that|this|it) (?:did ?n[o']t|does ?n[o']t) (?:work|help|fix)"
+    r"|\bstill (?:fail|broken|not work|does ?n[o']t work|the same error|getting)"
+    r"|\byou (?:broke|got (?:that|it|this) wrong)"
+)
+_PRAISE = re.compile(
+    r"\b(?:that|this|it) (?:works|worked|fixed it|did it|did the trick)\b|\bworks now\b|^lgtm\b"
+    r"|^(?:perfect|great|excellent|looks good|nice work|well done)"
+    r"[.!, ]*(?:thanks|thank you)?[.! ]*$"
+)
+_HEDGE = re.compile(r"\b(?:if|whether|sure|until|how|check|verify|but|when|unless)\b|\?")
+
+_LEAD = r"(?:(?:no|nope|please|also|and|but|ok|okay|again|remember|wait|hey|stop)[,:!. ]+)*"
+_RULE = re.compile(
+    _LEAD + r"(?P<rule>(?:"
+    r"(?:you (?:should|must) |we )?(?:always|never)(?! mind)"
+    r"|(?:please )?(?:do not|don['’]?t)(?! (?:know|think|worry|care|mind|see|understand|have|get))"
+    r"|stop \w+ing|from now on,?|in (?:the )?future,?|we use"
+    r"|(?:use|run|prefer) .{1,60}?,? (?:not|instead of|rather than|over|never)"
+    r") .+)",
+    re.IGNORECASE,
+)
+_FOR_NOW = re.compile(
+    r"(?i)\b(?:yet|for now|right now|this time|today|just now|at the moment"
+    r"|(?:this|that|these|those|it|them)\b(?! (?:repo|project|codebase|machine|is|are)|['’]s))"
+)
+_PROHIBITION = re.compile(r"(?i)(?:please |we |you \w+ )?(?:do not|don['’]?t|never|stop)\b")
+
+
+def verdict(text: str) -> float | None:
+    """1 for "that worked", 0 for "still broken". "Perfect! Now add X" is only the next request."""
+    if len(text) > _MAX_CHARS:
+        return None
+    said = one_line(text).lower().replace("’", "'")
+    if (match := _COMPLAINT.search(said)) and not _HEDGE.search(said[: match.start()]):
+        return 0.0
+    return 1.0 if _PRAISE.search(said) and not _HEDGE.search(said) else None
+
+
+def standing_rules(text: str) -> list[str]:
+    """The sentences that would still make sense in another run, such as "use pnpm, not npm"."""
+    if len(text) > _MAX_CHARS:
+        return []
+    text = re.sub(r"(?s)```.*?(?:```|\Z)", "", text)
+    rules = []
+    for sentence in re.split(r"(?<=[.!?])\s+|\n+", text):
+        match = _RULE.fullmatch(sentence.strip())
+        if not match or sentence.rstrip().endswith("?") or len(sentence) > 200:
+            continue
+        if not _FOR_NOW.search(re.split(r",|;| - | because ", match["rule"])[0]) and not re.search(
+            r"(?i)\b(?:yet|for now|this time)\b", sentence
+        ):
+            rules.append(one_line(match["rule"]).rstrip(".! "))
+    return rules
+
+
+def prohibits(rule: str) -> bool:
+    return _PROHIBITION.match(rule) is not None

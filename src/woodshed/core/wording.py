@@ -1,0 +1,47 @@
+"""Figures as people read them, the same on every surface."""
+
+from datetime import datetime
+
+from woodshed.core.findings import Cost
+from woodshed.core.text import count
+
+NO_DATA = "no data"
+
+
+def amount(number: int | None) -> str:
+    if number is None:
+        return NO_DATA
+    for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if number >= size:
+            return f"{number / size:.{1 if number < 10 * size else 0}f}{suffix}"
+    return str(number)
+
+
+def percent(rate: float | None) -> str:
+    """Never rounds up to 100%, nor down to 0%."""
+    if rate is None:
+        return NO_DATA
+    return f"{rate if rate in (0, 1) else min(max(rate, 0.01), 0.99):.0%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def cost(spent: Cost) -> str:
+    parts = [count(spent.calls, "call")]
+    parts += [f"{amount(spent.tokens)} tokens"] if spent.tokens else []
+    parts += [duration(spent.seconds)] if spent.seconds and spent.seconds >= 1 else []
+    return ", ".join(parts)
+
+
+def day(at: datetime | None, year: bool = True) -> str:
+    return f"{at.day} {at:%b}" + (f" {at.year}" if year else "") if at else "undated"
+
+
+def period(first: datetime | None, last: datetime | None) -> str:
+    if not first or not last or first.date() == last.date():
+        return day(last or first)
+    return f"{day(first, first.year != last.year)} to {day(last)}"
