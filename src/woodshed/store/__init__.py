@@ -1,0 +1,1 @@
+"""All SQL. Each module declares its tables and the queries on them."""

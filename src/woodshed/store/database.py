@@ -1,0 +1,122 @@
+"""Opens the store and hands out transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
+
+from woodshed.core.errors import WoodshedError
+from woodshed.store import migrations
+
+Transaction = Connection
+
+FILE_NAME = "woodshed.db"
+_WAIT_SECONDS = 300
+_WRITER_LOCK = 0x776F6F64
+
+
+class Store:
+    """SQLite in `folder`, or the database at `url`.
+
+    Writers take turns, so what a write transaction has read stays true until it commits.
+    """
+
+    def __init__(self, folder: Path, url: str | None = None) -> None:
+        self.folder = folder
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise WoodshedError(
+                f"Cannot make the data folder {folder}: {error.strerror}. "
+                "Set WOODSHED_HOME to a folder that you can write to."
+            ) from error
+        self._engine = _connect(url or URL.create("sqlite", database=str(folder / FILE_NAME)))
+        self._sqlite = self._engine.dialect.name == "sqlite"
+        url_shown = self._engine.url.render_as_string(hide_password=True)
+        self.location = str(self._engine.url.database) if self._sqlite else url_shown
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        with self._connection() as db:
+            if self._sqlite:
+                db.exec_driver_sql("BEGIN")
+            yield db
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        with self._connection() as db:
+            lock = f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
+            db.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else lock)
+            yield db
+            db.commit()
+
+    def lock(self, name: str) -> FileLock:
+        """For work on this machine that spans several transactions. It dies with its process."""
+        return FileLock(self.folder / f"{name}.lock")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as db:
+                yield db
+        except exc.DatabaseError as error:
+            if type(error) not in (exc.OperationalError, exc.DatabaseError):
+                raise
+            cause = str(error.orig).strip().split("\n")[0]
+            raise WoodshedError(f"The store at {self.location} failed: {cause}.") from error
+
+    def _migrate(self) -> None:
+        if self._is_current():
+            return
+        with self.lock("migrate"):
+            if self._is_current():
+                return
+            if self._sqlite:
+                with self._connection() as db:
+                    db.exec_driver_sql("PRAGMA journal_mode = WAL")
+            with self.write() as db:
+                migrations.upgrade(db)
+
+    def _is_current(self) -> bool:
+        with self.read() as db:
+            if not inspect(db).has_table("alembic_version"):
+                return False
+            version = db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        known = migrations.versions()
+        if version not in known:
+            raise WoodshedError(
+                f"The store at {self.location} was written by a newer Woodshed (schema {version}; "
+                f"this one knows up to {known[-1]}). It was left as it is. Upgrade Woodshed."
+            )
+        return bool(version == known[-1])
+
+
+def _connect(url: str | URL) -> Engine:
+    try:
+        url = make_url(url)
+        if url.drivername in ("postgres", "postgresql"):
+            url = url.set(drivername="postgresql+psycopg")
+        if url.get_backend_name() != "sqlite":
+            return create_engine(url, pool_pre_ping=True)
+    except (exc.ArgumentError, ValueError) as error:
+        raise WoodshedError("WOODSHED_DATABASE_URL is not a database URL.") from error
+    except ImportError as error:
+        raise WoodshedError(f"This database needs the package {error.name}.") from error
+    engine = create_engine(url, connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.execute("PRAGMA synchronous = NORMAL")
+
+    return engine

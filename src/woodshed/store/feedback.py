@@ -1,0 +1,43 @@
+"""Judgements of runs, events and findings."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Column, Connection, Index, Table, Text, select
+
+from woodshed.core.runs import Feedback
+from woodshed.store.schema import body_column, encode, load, metadata, timestamp, upsert
+
+table = Table(
+    "feedback",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run", Text),
+    Column("finding", Text),
+    Column("at", Text),
+    body_column(),
+    Index("feedback_run", "run"),
+)
+
+
+def put(db: Connection, feedback: Sequence[Feedback]) -> None:
+    rows = [
+        {
+            "id": each.id,
+            "run": each.run,
+            "finding": each.finding,
+            "at": timestamp(each.at),
+            "body": encode(each),
+        }
+        for each in feedback
+    ]
+    upsert(db, table, rows)
+
+
+def of_run(db: Connection, run_id: str) -> list[Feedback]:
+    query = select(table.c.body).where(table.c.run == run_id)
+    return load(db, query.order_by(table.c.at.nulls_first(), table.c.id), Feedback)
+
+
+def of_finding(db: Connection, finding_id: str) -> list[Feedback]:
+    query = select(table.c.body).where(table.c.finding == finding_id)
+    return load(db, query.order_by(table.c.at), Feedback)

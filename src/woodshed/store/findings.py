@@ -1,0 +1,63 @@
+"""Findings. One that the latest diagnosis did not find is kept, so its id and status live on."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Boolean, Column, Connection, Table, Text, select
+
+from woodshed.core.findings import Finding, ranked
+from woodshed.core.projects import Scope, in_scope
+from woodshed.core.records import Record, parse_time
+from woodshed.store import schema
+from woodshed.store.schema import body_column, encode, load, metadata, timestamp, upsert
+
+table = Table(
+    "findings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("current", Boolean, nullable=False),
+    Column("closed_at", Text),
+    body_column(),
+)
+
+
+class Stored(Record, frozen=True, kw_only=True):
+    finding: Finding
+    current: bool = True
+    closed_at: datetime | None = None
+    """When it was dismissed or resolved."""
+
+
+def put(db: Connection, stored: Sequence[Stored]) -> None:
+    rows = [
+        {
+            "id": each.finding.id,
+            "current": each.current,
+            "closed_at": timestamp(each.closed_at),
+            "body": encode(each.finding),
+        }
+        for each in stored
+    ]
+    upsert(db, table, rows)
+
+
+def everything(db: Connection) -> dict[str, Stored]:
+    return {
+        row.id: Stored(
+            finding=msgspec.json.decode(row.body, type=Finding),
+            current=row.current,
+            closed_at=parse_time(row.closed_at),
+        )
+        for row in db.execute(select(table))
+    }
+
+
+def current(db: Connection, scope: Scope = None) -> list[Finding]:
+    """Ranked, whatever their status."""
+    found = load(db, select(table.c.body).where(table.c.current), Finding)
+    return ranked(finding for finding in found if in_scope(finding.projects, scope))
+
+
+def find(db: Connection, prefix: str) -> Finding:
+    return schema.find(db, table, prefix, Finding, "finding")

@@ -1,0 +1,42 @@
+"""The append-only record of every change, written in the transaction that makes the change."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import Column, Connection, Index, Table, Text, select
+
+from woodshed.core.records import Record, now
+from woodshed.store.schema import Serial, body_column, encode, load, metadata, timestamp
+
+table = Table(
+    "journal",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("actor", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    body_column(),
+    Index("journal_subject", "subject"),
+)
+
+
+class Entry(Record, frozen=True, kw_only=True):
+    at: datetime
+    actor: str
+    action: str
+    """`noun.verb`, such as `proposal.applied`."""
+    subject: str
+    details: dict[str, Any] = msgspec.field(default_factory=dict)
+
+
+def add(db: Connection, actor: str, action: str, subject: str, **details: object) -> None:
+    entry = Entry(at=now(), actor=actor, action=action, subject=subject, details=details)
+    row = {"at": timestamp(entry.at), "actor": actor, "action": action, "subject": subject}
+    db.execute(table.insert(), row | {"body": encode(entry)})
+
+
+def entries(db: Connection, subject: str | None = None) -> list[Entry]:
+    query = select(table.c.body).order_by(table.c.number)
+    return load(db, query if subject is None else query.where(table.c.subject == subject), Entry)

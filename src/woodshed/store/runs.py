@@ -1,0 +1,129 @@
+"""Runs. `revision` grows with a run's events, which tells later stages what to look at again."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Boolean, Column, Connection, Index, Integer, Table, Text, false, or_, select
+
+from woodshed.core.projects import Scope
+from woodshed.core.runs import Run
+from woodshed.store import schema
+from woodshed.store.schema import body_column, chunks, encode, load, metadata, timestamp, within
+
+table = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("project", Text, nullable=False),
+    Column("origin", Text, nullable=False, doc="The project before any `--project` name."),
+    Column("root", Text, nullable=False),
+    Column("transcript", Text),
+    Column("ended_at", Text),
+    Column("practice", Boolean, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("summarised", Integer, nullable=False, doc="The revision that `body` sums up."),
+    body_column(),
+    Index("runs_project", "project", "ended_at"),
+    Index("runs_origin", "origin"),
+)
+
+_NEWEST_FIRST = (table.c.ended_at.desc().nulls_last(), table.c.id)
+
+
+def grow(db: Connection, run: Run) -> None:
+    """Records that a run has new events. What is already known of it is kept."""
+    row = db.execute(select(table).where(table.c.id == run.id)).first()
+    if row is None:
+        counters = {"revision": 1, "summarised": 0, "origin": run.project}
+        db.execute(table.insert(), _row(run) | counters)
+        return
+    known = msgspec.json.decode(row.body, type=Run)
+    merged = replace(
+        known,
+        folder=known.folder or run.folder,
+        remote=known.remote or run.remote,
+        parent=known.parent or run.parent,
+        transcript=run.transcript or known.transcript,
+        url=known.url or run.url,
+        context=known.context | run.context,
+    )
+    _update(db, merged, revision=row.revision + 1)
+
+
+def unsummarised(db: Connection) -> list[str]:
+    return list(db.scalars(select(table.c.id).where(table.c.summarised != table.c.revision)))
+
+
+def put_summary(db: Connection, run: Run) -> None:
+    _update(db, run, summarised=table.c.revision)
+
+
+def get(db: Connection, run_id: str) -> Run | None:
+    found = load(db, select(table.c.body).where(table.c.id == run_id), Run)
+    return found[0] if found else None
+
+
+def find(db: Connection, prefix: str) -> Run:
+    return schema.find(db, table, prefix, Run, "run")
+
+
+def field(db: Connection, scope: Scope = None, limit: int | None = None) -> list[Run]:
+    """Runs from real work, newest first."""
+    query = select(table.c.body).where(~table.c.practice, within(table.c.project, scope))
+    return load(db, query.order_by(*_NEWEST_FIRST).limit(limit), Run)
+
+
+def revisions(db: Connection) -> dict[str, int]:
+    query = select(table.c.id, table.c.revision).where(~table.c.practice)
+    return {run_id: revision for run_id, revision in db.execute(query)}
+
+
+def projects(db: Connection) -> list[str]:
+    query = select(table.c.project).where(~table.c.practice).distinct()
+    return sorted(db.scalars(query))
+
+
+def projects_at(db: Connection, origin: str) -> list[str]:
+    """The projects that the runs of a checkout are filed under, the latest first."""
+    query = select(table.c.project).where(table.c.origin == origin, ~table.c.practice)
+    return list(dict.fromkeys(db.scalars(query.order_by(*_NEWEST_FIRST))))
+
+
+def read_from(db: Connection, paths: Iterable[str]) -> list[Run]:
+    """The runs whose transcript is one of these files, or is in one of these folders."""
+    column, found = table.c.transcript, []
+    for chunk in chunks(list(paths), 100):
+        inside = [
+            column.startswith(path.rstrip(os.sep) + os.sep, autoescape=True) for path in chunk
+        ]
+        found += load(db, select(table.c.body).where(or_(false(), column.in_(chunk), *inside)), Run)
+    return found
+
+
+def rename(db: Connection, runs: Sequence[Run], project: str) -> None:
+    for run in runs:
+        _update(db, replace(run, project=project))
+
+
+def move_origin(db: Connection, old: str, new: str) -> None:
+    """For a folder whose remote has come to light. A `--project` name stays."""
+    for run in load(db, select(table.c.body).where(table.c.origin == old), Run):
+        _update(db, replace(run, project=new) if run.project == old else run, origin=new)
+
+
+def _row(run: Run) -> dict[str, object]:
+    return {
+        "id": run.id,
+        "project": run.project,
+        "root": run.root,
+        "transcript": run.transcript,
+        "ended_at": timestamp(run.ended_at),
+        "practice": run.practice,
+        "body": encode(run),
+    }
+
+
+def _update(db: Connection, run: Run, **columns: object) -> None:
+    db.execute(table.update().where(table.c.id == run.id).values(_row(run) | columns))

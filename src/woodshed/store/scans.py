@@ -1,0 +1,54 @@
+"""What each detector saw in each run, so that only new and grown runs are scanned."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Column, Connection, Integer, Table, Text, select
+
+from woodshed.core.findings import Occurrence
+from woodshed.core.records import Record
+from woodshed.store.schema import body_column, encode, load, metadata, upsert
+
+table = Table(
+    "scans",
+    metadata,
+    Column("detector", Text, primary_key=True),
+    Column("run", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    body_column(),
+)
+
+
+class Scan(Record, frozen=True, kw_only=True):
+    detector: str
+    version: str
+    run: str
+    revision: int
+    occurrences: list[Occurrence]
+
+
+def put(db: Connection, scans: Sequence[Scan]) -> None:
+    rows = [
+        {
+            "detector": scan.detector,
+            "run": scan.run,
+            "version": scan.version,
+            "revision": scan.revision,
+            "body": encode(scan.occurrences),
+        }
+        for scan in scans
+    ]
+    upsert(db, table, rows)
+
+
+def revisions(db: Connection, detector: str, version: str) -> dict[str, int]:
+    """The revision of each run that this version of a detector has seen."""
+    query = select(table.c.run, table.c.revision)
+    query = query.where(table.c.detector == detector, table.c.version == version)
+    return {run: revision for run, revision in db.execute(query)}
+
+
+def occurrences(db: Connection, detector: str) -> list[Occurrence]:
+    query = select(table.c.body).where(table.c.detector == detector, table.c.body != "[]")
+    scans = load(db, query.order_by(table.c.run), list[Occurrence])
+    return [occurrence for scan in scans for occurrence in scan]
