@@ -1,0 +1,1 @@
+"""The outside world: agent clients, git and files. Nothing here touches the store."""

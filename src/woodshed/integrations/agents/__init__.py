@@ -1,0 +1,1 @@
+"""One package for each client: read its transcripts, render components for it."""

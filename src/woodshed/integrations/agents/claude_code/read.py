@@ -1,0 +1,190 @@
+"""Reads Claude Code's session and subagent files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from woodshed.core.events import Actor, Message, ModelCall, Note, Status, ToolCall, Usage, event_id
+from woodshed.core.machine import Machine
+from woodshed.core.records import fingerprint, parse_time
+from woodshed.core.runs import Run, run_id
+from woodshed.core.sources import Batch
+from woodshed.integrations.agents.claude_code import tools
+from woodshed.integrations.agents.claude_code.records import Attachment, Block, Body, Line
+from woodshed.integrations.agents.jsonl import LineReader, ReaderState, leading_records
+
+NAME = "claude-code"
+
+_INJECTED = re.compile(
+    r"<(?:command-\w+|local-command-\w+|bash-\w+|session-start-hook|tick|goal|task-notification"
+    r"|teammate-message|user-prompt-submit-hook|user-memory-input)\b"
+    r"|Implement the following plan|Operation stopped by hook|Stop hook feedback"
+    r"|Caveat: The messages below|This session is being continued|Base directory for this skill"
+)
+_CONTEXT = re.compile(r"(?s)<(system-reminder|ide_\w+)>.*?(?:</\1>|\Z)")
+_BOOKKEEPING = {"summary", "file-history-snapshot", "queue-operation", "permission-mode"}
+_LESSON_TAG = re.compile(r"<!-- ([0-9a-f]{8,12}) -->")
+
+
+class ClaudeCodeSource:
+    name = NAME
+
+    def locations(self, machine: Machine) -> list[Path]:
+        return [machine.folder("CLAUDE_CONFIG_DIR", ".claude") / "projects"]
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        bookkeeping = False
+        for record in leading_records(head):
+            kind, message = record.get("type"), record.get("message")
+            if kind in ("user", "assistant") and isinstance(message, dict):
+                # Qwen Code has the same envelope around `parts`; stream-json has `session_id`.
+                return "content" in message and "session_id" not in record
+            bookkeeping = bookkeeping or (isinstance(kind, str) and kind in _BOOKKEEPING)
+        return bookkeeping or (b'"parentUuid"' in head[:200] and b'"userType"' in head)
+
+    def read(self, path: Path, cursor: bytes | None) -> Iterator[Batch]:
+        return _Reader(path, cursor).batches()
+
+
+class _State(ReaderState, kw_only=True):
+    response: ModelCall | None = None
+    """One response is written as several records."""
+    response_id: str | None = None
+
+
+class _Reader(LineReader[Line, _State]):
+    decoder = msgspec.json.Decoder(Line)
+    state_type = _State
+
+    def __init__(self, path: Path, cursor: bytes | None) -> None:
+        super().__init__(path, cursor)
+        self._run_ids: dict[str, str] = {}
+
+    def needs(self, line: dict[str, Any]) -> bool:
+        return line.get("type") in ("user", "assistant")
+
+    def take(self, line: Line) -> None:
+        if line.type == "assistant" and line.message:
+            self._assistant(line, line.message)
+        elif line.type == "user" and line.message:
+            self._user(line, line.message)
+        elif line.attachment:
+            self._attachment(line, line.attachment)
+        elif line.subtype == "compact_boundary":
+            self.events.append(Note(topic="compaction", **self._common(line, "note")))
+        elif line.pr_url:
+            run = self.runs[self._run(line)]
+            self.runs[run.id] = replace(run, remote_hint=line.pr_url.partition("/pull/")[0])
+
+    def _run(self, line: Line) -> str:
+        session = native_id = line.session_id or self.path.stem
+        if line.is_sidechain:
+            own_file = self.path.stem.startswith("agent-")
+            native_id += "/" + (line.agent_id or (self.path.stem[6:] if own_file else "sidechain"))
+        known = self._run_ids.get(native_id)
+        if known and (self.runs[known].folder or not line.cwd):
+            return known
+        context = {"client_version": line.version, "branch": line.git_branch}
+        run = Run(
+            id=run_id(NAME, native_id),
+            source=NAME,
+            native_id=native_id,
+            parent=run_id(NAME, session) if line.is_sidechain else None,
+            folder=line.cwd,
+            context={name: value for name, value in context.items() if value},
+        )
+        self.runs[run.id], self._run_ids[native_id] = run, run.id
+        return run.id
+
+    def _common(self, line: Line, kind: str, native_id: str | None = None) -> dict[str, Any]:
+        run = self._run(line)
+        own = line.uuid or fingerprint(run, line.timestamp, self.state.line, length=16)
+        return {
+            "id": event_id(kind, native_id or own, line.uuid if native_id and line.uuid else run),
+            "run": run,
+            "at": parse_time(line.timestamp),
+            "pointer": self.pointer,
+        }
+
+    def _assistant(self, line: Line, body: Body) -> None:
+        called = []
+        for block in body.blocks:
+            if block.type == "tool_use" and block.id:
+                common = self._common(line, "call", block.id)
+                fields = tools.call_fields(block.name or "unknown", block.input)
+                self.state.waiting[block.id] = ToolCall(folder=line.cwd, **common, **fields)
+                called.append(fields["tool"])
+        text = "\n".join(block.text for block in body.blocks if block.text)
+        if text:
+            actor = Actor.SYSTEM if body.model == "<synthetic>" else Actor.AGENT
+            self.events.append(Message(text=text, actor=actor, **self._common(line, "message")))
+        if body.usage and body.model != "<synthetic>":
+            usage = Usage(
+                input_tokens=body.usage.input_tokens,
+                output_tokens=body.usage.output_tokens,
+                cache_read_tokens=body.usage.cache_read_input_tokens,
+                cache_write_tokens=body.usage.cache_creation_input_tokens,
+            )
+            self._response(line, body, usage, tuple(called))
+
+    def _response(self, line: Line, body: Body, usage: Usage, called: tuple[str, ...]) -> None:
+        response = ModelCall(
+            usage=usage, model=body.model, tools=called, **self._common(line, "response", body.id)
+        )
+        earlier = self.state.response
+        if earlier and body.id and body.id == self.state.response_id:
+            largest = max(usage, earlier.usage, key=lambda each: each.output_tokens or 0)
+            response = replace(earlier, usage=largest, tools=earlier.tools + called)
+        self.state.response, self.state.response_id = response, body.id
+        self.events.append(response)
+
+    def _user(self, line: Line, body: Body) -> None:
+        for block in body.blocks:
+            if block.type == "tool_result":
+                self._result(line, block)
+        texts = [block.text for block in body.blocks if block.type == "text" and block.text]
+        if texts:
+            typed = not (line.is_meta or line.is_compact_summary or line.is_sidechain)
+            self._say(line, "\n".join(texts), typed and line.prompt_source != "system")
+
+    def _say(self, line: Line, text: str, typed: bool) -> None:
+        common = self._common(line, "message")
+        said = _CONTEXT.sub("", text).strip() if "<" in text else text.strip()
+        if said.startswith(tools.INTERRUPTED):
+            status = Status.INTERRUPTED
+            self.events.append(
+                Note(topic="interruption", actor=Actor.USER, status=status, **common)
+            )
+        elif typed and said and not _INJECTED.match(said):
+            self.events.append(Message(text=said, actor=Actor.USER, **common))
+        else:
+            self.events.append(Message(text=text, actor=Actor.SYSTEM, **common))
+
+    def _result(self, line: Line, block: Block) -> None:
+        call = self.state.waiting.pop(block.tool_use_id or "", None)
+        text, at = block.result, parse_time(line.timestamp)
+        if call:
+            seconds = (at - call.at).total_seconds() if at and call.at else None
+            fields = tools.result_fields(call.action, text, bool(block.is_error))
+            call = replace(call, seconds=seconds, **fields)
+            self.events.append(call)
+        if call and call.rejected and (reason := tools.reason_for_rejection(text)):
+            common = self._common(line, "reason", block.tool_use_id)
+            self.events.append(Message(text=reason, actor=Actor.USER, about=call.id, **common))
+
+    def _attachment(self, line: Line, attachment: Attachment) -> None:
+        if attachment.type == "queued_command" and isinstance(attachment.prompt, str):
+            typed = attachment.command_mode in (None, "prompt") and not line.is_sidechain
+            self._say(line, attachment.prompt, typed)
+        elif attachment.type == "instructions" and isinstance(attachment.files, list):
+            files = [each for each in attachment.files if isinstance(each, dict)]
+            data = {
+                "files": [each.get("path") for each in files],
+                "lessons": " ".join(_LESSON_TAG.findall(str(files))),
+            }
+            common = self._common(line, "note")
+            self.events.append(Note(topic="instructions", actor=Actor.SYSTEM, data=data, **common))

@@ -1,0 +1,31 @@
+"""What the clients' renderers share about instruction files."""
+
+from pathlib import Path
+
+from woodshed.core.components import Lesson
+from woodshed.core.errors import WoodshedError
+from woodshed.core.placements import BlockLine
+from woodshed.core.renderers import Site
+
+# Codex reads the first 32 KiB of AGENTS.md and drops the rest. A notebook needs room to grow.
+_LONG_FILE_BYTES = 24 * 1024
+
+
+def resolve(path: Path, site: Site) -> Path:
+    """The file behind any links. A cloned repository cannot aim our write outside itself."""
+    try:
+        target = path.resolve()
+    except (OSError, RuntimeError) as error:
+        raise WoodshedError(f"{path} is a link that leads nowhere: {error}.") from error
+    if site.root and not target.is_relative_to(site.root.resolve()):
+        raise WoodshedError(
+            f"{path} is a link to {target}, outside this repository, so it was left alone. "
+            "Make it a file, or a link to a file in the repository."
+        )
+    return target
+
+
+def lesson_line(lesson: Lesson, path: Path, site: Site) -> BlockLine:
+    target = resolve(path, site)
+    long = target.is_file() and target.stat().st_size > _LONG_FILE_BYTES
+    return BlockLine(path=str(target), id=lesson.id, text=lesson.text, at_top=long)

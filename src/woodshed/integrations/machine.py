@@ -1,0 +1,36 @@
+"""Reads the process's surroundings."""
+
+import getpass
+import os
+import socket
+from pathlib import Path
+
+import platformdirs
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.machine import Machine
+
+
+def this_machine(cwd: Path | None = None) -> Machine:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):
+        user = "unknown"
+    try:
+        cwd = (cwd or Path.cwd()).resolve()
+    except FileNotFoundError as error:
+        raise WoodshedError("The current folder no longer exists.") from error
+    return Machine(
+        home=Path.home(),
+        cwd=cwd,
+        user=os.environ.get("WOODSHED_USER") or user,
+        host=socket.gethostname() if os.environ.get("WOODSHED_DATABASE_URL") else "",
+        environment=dict(os.environ),
+    )
+
+
+def data_folder(machine: Machine) -> Path:
+    named = machine.environment.get("WOODSHED_HOME")
+    if named:
+        return machine.cwd / Path(named).expanduser()
+    return platformdirs.user_data_path("woodshed", appauthor=False)

@@ -1,0 +1,1 @@
+"""Observe: transcripts become runs and events."""

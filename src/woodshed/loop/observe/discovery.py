@@ -1,0 +1,60 @@
+"""Lists the files that may be transcripts."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from woodshed.core.reports import Skipped
+from woodshed.core.text import without_surrogates
+
+_NEVER_LOGS = {".git", "node_modules", "__pycache__", ".venv", "tool-results"}
+_LIKELY = (".jsonl", ".ndjson", ".zst", ".traj")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    path: Path
+    size: int
+    modified_ns: int
+    expected: bool
+    """It was named, or looks like a transcript. If nobody can read it, the user should know."""
+
+    @property
+    def name(self) -> str:
+        return without_surrogates(str(self.path))
+
+    @property
+    def stamp(self) -> str:
+        return f"{self.size}:{self.modified_ns}"
+
+
+def candidates(roots: Iterable[Path], skipped: list[Skipped]) -> list[Candidate]:
+    """Oldest first, so that an original claims its events before a fork replays them."""
+
+    def report(error: OSError) -> None:
+        path = without_surrogates(str(error.filename))
+        skipped.append(Skipped(path=path, reason=error.strerror or str(error)))
+
+    def walk(root: Path) -> Iterator[Path]:
+        for folder, subfolders, names in os.walk(root, onerror=report):
+            subfolders[:] = [name for name in subfolders if name not in _NEVER_LOGS]
+            present = set(names)
+            for name in names:
+                # While a file is being compressed both forms exist, and the plain one is whole.
+                if not (name.endswith(".zst") and name[:-4] in present):
+                    yield Path(folder, name)
+
+    found: dict[Path, Candidate] = {}
+    for root in roots:
+        for path in walk(root) if root.is_dir() else [root]:
+            try:
+                status = path.stat()
+            except OSError as error:
+                report(error)
+                continue
+            if stat.S_ISREG(status.st_mode) and status.st_size:
+                expected = path == root or path.name.lower().endswith(_LIKELY)
+                found[path] = Candidate(path, status.st_size, status.st_mtime_ns, expected)
+    return sorted(found.values(), key=lambda each: (each.modified_ns, each.path))
