@@ -1,0 +1,1 @@
+"""Diagnose: runs become findings."""

@@ -1,0 +1,44 @@
+"""What a stretch of a run cost."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from woodshed.core.events import Actor, Event, ModelCall, ToolCall
+from woodshed.core.findings import Cost
+
+_MAX_PAUSE_SECONDS = 120
+"""A longer gap between two events is a person away from the keyboard."""
+
+
+class Meter:
+    """Charges each event once to a cause, though several failures lead to one recovery."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self._events = events
+        self._charged_until: dict[Hashable, int] = defaultdict(int)
+
+    def charge(self, cause: Hashable, start: int, recovered_at: int | None = None) -> Cost:
+        """From the event at `start` to the recovery or, without one, to the next call."""
+        events = self._events
+        end = recovered_at if recovered_at is not None else self._next_call(start)
+        start = max(start, self._charged_until[cause])
+        self._charged_until[cause] = max(end, start)
+        span = events[start:end]
+        tokens = [each.usage.fresh_tokens for each in span if isinstance(each, ModelCall)]
+        pauses = [
+            min((after.at - event.at).total_seconds(), _MAX_PAUSE_SECONDS)
+            for event, after in zip(span, events[start + 1 : end + 1], strict=False)
+            if event.at and after.at and after.actor is not Actor.USER
+        ]
+        return Cost(
+            calls=sum(isinstance(each, ToolCall) for each in span),
+            tokens=sum(tokens) if tokens else None,
+            seconds=round(max(sum(pauses), 0), 1) if pauses else None,
+        )
+
+    def _next_call(self, start: int) -> int:
+        for index in range(start + 1, len(self._events)):
+            event = self._events[index]
+            if isinstance(event, ToolCall) or event.actor is Actor.USER:
+                return index
+        return len(self._events)

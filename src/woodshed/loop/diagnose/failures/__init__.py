@@ -1,0 +1,1 @@
+"""Calls that fail for the same cause, and what worked instead."""

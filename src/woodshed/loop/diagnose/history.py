@@ -1,0 +1,32 @@
+"""What detectors may ask about the runs under diagnosis."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from woodshed.core.events import ToolCall
+from woodshed.core.runs import Run
+from woodshed.store import events
+from woodshed.store.database import Transaction
+
+_MAX_CALLS = 400
+
+
+class StoredHistory:
+    def __init__(self, db: Transaction, runs: Sequence[Run], min_runs: int) -> None:
+        self._db = db
+        self.runs = runs
+        self.min_runs = min_runs
+        self.by_id = {run.id: run for run in runs}
+        self._roots: dict[str, set[str]] = defaultdict(set)
+        for run in runs:
+            self._roots[run.project].add(run.root)
+
+    def count_runs(self, projects: Iterable[str]) -> int:
+        return len(set().union(*(self._roots[project] for project in projects)))
+
+    def calls(
+        self, projects: Iterable[str], containing: str, since: datetime | None = None
+    ) -> list[tuple[Run, ToolCall]]:
+        found = events.shell_calls(self._db, tuple(projects), containing, since, _MAX_CALLS)
+        return [(self.by_id[call.run], call) for call in found if call.run in self.by_id]

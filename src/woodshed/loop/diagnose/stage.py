@@ -1,0 +1,124 @@
+"""Scans the runs that are new or have grown, then draws the findings again."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import islice
+
+from msgspec.structs import replace
+
+from woodshed.core.detectors import Detector
+from woodshed.core.findings import Finding, FindingStatus, Occurrence
+from woodshed.core.projects import Scope, in_scope
+from woodshed.core.reports import newest
+from woodshed.core.runs import Run
+from woodshed.core.settings import DiagnoseSettings
+from woodshed.loop.diagnose.history import StoredHistory
+from woodshed.store import events, findings, journal, runs, scans
+from woodshed.store.database import Store, Transaction
+from woodshed.store.findings import Stored
+from woodshed.store.scans import Scan
+from woodshed.store.schema import chunks
+
+_PIECE_EVENTS = 20_000
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_log = logging.getLogger(__name__)
+
+
+def diagnose(
+    store: Store,
+    detectors: Sequence[Detector],
+    settings: DiagnoseSettings,
+    user: str,
+    window: tuple[Scope, int] | None = None,
+) -> None:
+    """With a `window`, the findings of its scope come from the last so many runs alone."""
+    _scan_changed_runs(store, detectors)
+    scope, last = window or (None, None)
+    with store.read() as db:
+        history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
+        found = [
+            finding
+            for detector in detectors
+            for finding in detector.conclude(_occurrences(db, detector, history), history)
+        ]
+    with store.write() as db:
+        _save(db, found, scope, user)
+
+
+def _scan_changed_runs(store: Store, detectors: Sequence[Detector]) -> None:
+    with store.read() as db:
+        revisions = runs.revisions(db)
+        seen = [scans.revisions(db, each.name, str(each.version)) for each in detectors]
+    due = {
+        run_id: [
+            each for each, known in zip(detectors, seen, strict=True) if known.get(run_id) != at
+        ]
+        for run_id, at in revisions.items()
+    }
+    for chunk in chunks([run_id for run_id in due if due[run_id]], 100):
+        with store.read() as db:
+            done = [
+                scan
+                for run_id in chunk
+                if (run := runs.get(db, run_id))
+                for scan in _scan(db, run, revisions[run_id], due[run_id])
+            ]
+        with store.write() as db:
+            scans.put(db, done)
+
+
+def _scan(db: Transaction, run: Run, revision: int, due: Sequence[Detector]) -> Iterator[Scan]:
+    found: dict[str, list[Occurrence]] = {detector.name: [] for detector in due}
+    stream = events.of_run(db, run.id)
+    while piece := list(islice(stream, _PIECE_EVENTS)):
+        for detector in due:
+            try:
+                found[detector.name] += detector.scan(run, piece)
+            except Exception as error:  # One odd run must not cost the report.
+                _log.warning("The detector %s failed on run %s: %r", detector.name, run.id, error)
+    for detector in due:
+        yield Scan(
+            detector=detector.name,
+            version=str(detector.version),
+            run=run.id,
+            revision=revision,
+            occurrences=found[detector.name],
+        )
+
+
+def _occurrences(db: Transaction, detector: Detector, history: StoredHistory) -> list[Occurrence]:
+    placed = [
+        replace(each, root=run.root, project=run.project, source=run.source)
+        for each in scans.occurrences(db, detector.name)
+        if (run := history.by_id.get(each.run))
+    ]
+    return sorted(placed, key=lambda each: each.at or _LONG_AGO)
+
+
+def _save(db: Transaction, found: Sequence[Finding], scope: Scope, user: str) -> None:
+    known = findings.everything(db)
+    after = {
+        key: replace(stored, current=False) if in_scope(stored.finding.projects, scope) else stored
+        for key, stored in known.items()
+    }
+    closed = [each for each in known.values() if each.closed_at]
+    for finding in found:
+        # A finding changes its id when its runs move to another project.
+        earlier = known.get(finding.id) or next(
+            (each for each in closed if each.finding.is_about_the_same(finding)), None
+        )
+        after[finding.id] = _with_status(finding, earlier)
+    changed = [stored for key, stored in after.items() if stored != known.get(key)]
+    if changed:
+        findings.put(db, changed)
+        journal.add(db, user, "findings.updated", "", ids=[each.finding.id for each in changed])
+
+
+def _with_status(finding: Finding, earlier: Stored | None) -> Stored:
+    if earlier is None or earlier.closed_at is None:
+        return Stored(finding=finding)
+    status = earlier.finding.status
+    if status is FindingStatus.RESOLVED and (finding.last_seen or _LONG_AGO) > earlier.closed_at:
+        return Stored(finding=finding)
+    return Stored(finding=replace(finding, status=status), closed_at=earlier.closed_at)
