@@ -1,0 +1,1 @@
+"""Apply: the only stage that changes a live profile."""

@@ -1,0 +1,84 @@
+"""Works out what placements do to files, then does it."""
+
+import difflib
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from woodshed.core.errors import RefusedError, WoodshedError
+from woodshed.core.placements import FileState, Placement
+from woodshed.core.records import Record
+from woodshed.core.text import excerpt
+from woodshed.integrations.files import read_state, write_state
+
+Confirm = Callable[[str], bool]
+"""Asks the user a question."""
+
+
+class FileEdit(Record, frozen=True, kw_only=True):
+    """What is shown and journalled of a change to one file."""
+
+    path: str
+    diff: str
+    sha256_before: str | None
+    sha256_after: str | None
+
+
+class Edits:
+    """All files are worked out before any is written, so a bad one stops the whole change."""
+
+    def __init__(self, add: Sequence[Placement], remove: Sequence[Placement]) -> None:
+        self._before = {each.path: read_state(Path(each.path)) for each in (*remove, *add)}
+        self._after = dict(self._before)
+        self.hand_edits = [
+            (each.path, text)
+            for each in remove or add
+            if (text := each.hand_edit(self._before[each.path])) is not None
+        ]
+        for each in remove:
+            self._after[each.path] = each.remove(self._after[each.path])
+        for each in add:
+            self._after[each.path] = each.add(self._after[each.path])
+
+    def confirm_hand_edits(self, confirm: Confirm) -> None:
+        for path, text in self.hand_edits:
+            if not confirm(
+                f"Someone edited our text in {path} to read:\n  {text}\nDrop that edit?"
+            ):
+                raise RefusedError(f"The hand edit in {path} was kept, and nothing was changed.")
+
+    def write(self) -> None:
+        """If one file cannot be written, the others are put back."""
+        written: list[str] = []
+        try:
+            for path in self._changed():
+                if read_state(Path(path)).content != self._before[path].content:
+                    raise WoodshedError(
+                        f"{path} has just been changed by something else. Try again."
+                    )
+                write_state(Path(path), self._after[path])
+                written.append(path)
+        except WoodshedError:
+            for path in reversed(written):
+                write_state(Path(path), self._before[path])
+            raise
+
+    def summary(self) -> list[FileEdit]:
+        return [_describe(path, self._before[path], self._after[path]) for path in self._changed()]
+
+    def _changed(self) -> list[str]:
+        return [
+            path for path, old in self._before.items() if old.content != self._after[path].content
+        ]
+
+
+def _describe(path: str, before: FileState, after: FileState) -> FileEdit:
+    states = before.content, after.content
+    old, new = ((content or b"").decode(errors="replace").splitlines() for content in states)
+    hashes = [
+        None if content is None else hashlib.sha256(content).hexdigest() for content in states
+    ]
+    diff = "\n".join(difflib.unified_diff(old, new, path, path, n=0, lineterm=""))
+    return FileEdit(
+        path=path, diff=excerpt(diff, 100_000), sha256_before=hashes[0], sha256_after=hashes[1]
+    )

@@ -1,0 +1,1 @@
+"""Propose: findings become exact changes."""
