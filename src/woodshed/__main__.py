@@ -1,0 +1,3 @@
+from woodshed.cli.app import main
+
+main()

@@ -1,0 +1,71 @@
+from typing import Annotated
+
+import typer
+
+from woodshed.cli import options
+from woodshed.cli.options import All, Json
+
+app = options.new_app()
+
+Name = Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: this project's.")]
+
+
+@app.callback(invoke_without_command=True)
+def profiles(ctx: typer.Context, everywhere: All = False, as_json: Json = False) -> None:
+    """List what your agents have been taught, version by version."""
+    if options.is_bare(ctx):
+        from woodshed.cli.views.profiles import show_profiles
+
+        with options.open_workspace(everywhere) as workspace:
+            (options.print_json if as_json else show_profiles)(workspace.profiles.list())
+
+
+@app.command()
+def show(name: Name = None, as_json: Json = False) -> None:
+    """A profile's live components."""
+    from woodshed.cli.views.profiles import show_profile
+
+    with options.open_workspace() as workspace:
+        (options.print_json if as_json else show_profile)(workspace.profiles.get(name))
+
+
+@app.command()
+def notebook(name: Name = None, as_json: Json = False) -> None:
+    """A profile's lessons."""
+    with options.open_workspace() as workspace:
+        lessons = workspace.profiles.get(name).lessons
+    if as_json:
+        options.print_json(lessons)
+    else:
+        typer.echo("\n".join(f"- {lesson.text}" for lesson in lessons) or "The notebook is empty.")
+
+
+@app.command()
+def history(name: Name = None, as_json: Json = False) -> None:
+    """Every version of a profile, and the proposal behind it."""
+    from woodshed.cli.views.profiles import show_history
+
+    with options.open_workspace() as workspace:
+        (options.print_json if as_json else show_history)(workspace.profiles.history(name))
+
+
+@app.command()
+def diff(
+    name: Name = None,
+    before: Annotated[
+        int | None, typer.Option("--from", metavar="N", help="Default: the version before.")
+    ] = None,
+    after: Annotated[
+        int | None, typer.Option("--to", metavar="N", help="Default: the live one.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """What changed between two versions of a profile."""
+    from woodshed.cli.views import terminal
+
+    with options.open_workspace() as workspace:
+        text = workspace.profiles.diff(name, before=before, after=after)
+    if as_json:
+        options.print_json({"diff": text})
+    else:
+        terminal.show(terminal.diff_text(text) if text else "No difference.")

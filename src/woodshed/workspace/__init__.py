@@ -1,0 +1,1 @@
+"""The Python API. It wires integrations into stages and holds no rules."""

@@ -1,0 +1,53 @@
+"""What every part of the API works with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from woodshed.core.machine import Machine
+from woodshed.core.projects import Checkout, Scope
+from woodshed.core.renderers import Renderer
+from woodshed.core.settings import Settings
+from woodshed.integrations import git, plugins
+from woodshed.integrations.documents import load_settings
+from woodshed.store import runs
+from woodshed.store.database import Store
+
+
+@dataclass
+class Context:
+    machine: Machine
+    store: Store
+    everywhere: bool = False
+    """Cover every project, even inside a known one."""
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        """The repository around the current folder, or else that folder."""
+        folder = self.machine.cwd
+        return git.checkout_of(folder) or Checkout(root=str(folder), project=str(folder))
+
+    @property
+    def root(self) -> Path:
+        return Path(self.checkout.root)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.root)
+
+    @cached_property
+    def renderers(self) -> list[Renderer]:
+        return plugins.load_all("renderers")
+
+    def known_projects(self) -> tuple[str, ...]:
+        """The names that this checkout's runs are filed under. Empty if it has none."""
+        own = self.checkout.project
+        with self.store.read() as db:
+            names = [*runs.projects_at(db, own), *runs.projects_at(db, self.checkout.root)]
+        return tuple(dict.fromkeys([*names, own] if names else []))
+
+    def projects(self) -> tuple[str, ...]:
+        return self.known_projects() or (self.checkout.project,)
+
+    def scope(self) -> Scope:
+        return None if self.everywhere else self.known_projects() or None

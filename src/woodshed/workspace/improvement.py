@@ -1,0 +1,112 @@
+"""The main job: observe, diagnose, propose, report."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from woodshed.core.errors import UsageError
+from woodshed.core.findings import FindingStatus, total_cost
+from woodshed.core.projects import Scope
+from woodshed.core.proposals import ProposalStatus
+from woodshed.core.records import now
+from woodshed.core.reports import Observation, Report, newest, stats_of
+from woodshed.integrations import plugins
+from woodshed.loop.diagnose import stage
+from woodshed.loop.observe.stage import Progress
+from woodshed.store import findings, proposals, reports, runs
+from woodshed.store.database import Store
+from woodshed.workspace import observation
+from woodshed.workspace.context import Context
+from woodshed.workspace.proposals import proposer
+
+SAMPLE = Path(__file__).with_name("sample")
+_S = ProposalStatus
+
+
+def diagnose(context: Context, scope: Scope, last: int | None) -> None:
+    if last is not None and last < 1:
+        raise UsageError(f"--last needs at least 1 run, not {last}.")
+    detectors, window = plugins.load_all("detectors"), (scope, last) if last else None
+    stage.diagnose(
+        context.store, detectors, context.settings.diagnose, context.machine.user, window
+    )
+
+
+def improve(
+    context: Context,
+    paths: Sequence[str | Path],
+    project: str | None,
+    last: int | None,
+    progress: Progress | None,
+) -> Report:
+    observed = observation.observe(context, paths, project, progress)
+    with context.store.read() as db:
+        no_history = not runs.projects(db)
+    if no_history and not paths:
+        return _sample(context, observed)
+    report = _report(context, _scope(context, paths, project), last, observed)
+    if last:
+        with context.store.write() as db:
+            reports.add(db, report, context.machine.user)
+    return report
+
+
+def _scope(context: Context, paths: Sequence[str | Path], project: str | None) -> Scope:
+    """The project named, else this one, unless the paths given hold only others."""
+    if project:
+        return (observation.known_project(context, project) or observation.project_name(project),)
+    scope = context.scope()
+    if not paths or context.everywhere:
+        return scope
+    with context.store.read() as db:
+        read = runs.read_from(db, map(str, observation.resolve(context, paths)))
+    projects = tuple(sorted({run.project for run in read}))
+    return scope if scope and not set(scope).isdisjoint(projects) else projects
+
+
+def _report(context: Context, scope: Scope, last: int | None, observed: Observation) -> Report:
+    diagnose(context, scope, last)
+    drafting = proposer(context)
+    with context.store.write() as db:
+        stage = drafting(db)
+        if not last:
+            stage.withdraw_stale()
+        found = [each for each in findings.current(db, scope) if each.status is FindingStatus.OPEN]
+        drafts = stage.propose(found)
+        covered = newest(runs.field(db, scope), last)
+        everything = proposals.everything(db, scope)
+    drafted = [(each.finding, each.proposal) for each in drafts if each.proposal]
+    open_ = {key for key, each in drafted if each.waiting or each.status is _S.APPROVED}
+    settled = {key for key, _ in drafted} - open_
+    reasons = {each.finding: each.reason for each in drafts if each.reason}
+    shown = tuple(
+        replace(each, no_fix=reasons.get(each.id)) for each in found if each.id not in settled
+    )
+    return Report(
+        generated_at=now(),
+        projects=tuple(sorted({run.project for run in covered})),
+        sources=tuple(sorted({run.source for run in covered})),
+        last=last,
+        stats=stats_of(covered),
+        cost=total_cost(finding.cost for finding in shown),
+        findings=shown,
+        proposals=tuple(each for each in everything if each.waiting or each.status is _S.APPROVED),
+        applied=sum(each.status is _S.APPLIED for each in everything),
+        observation=observed,
+    )
+
+
+def _sample(context: Context, observed: Observation) -> Report:
+    """The report on made-up runs, in a store and a home that are thrown away."""
+    with tempfile.TemporaryDirectory(prefix="woodshed-sample-") as scratch:
+        machine = type(context.machine)(
+            home=Path(scratch), cwd=Path(scratch), user=context.machine.user, environment={}
+        )
+        sample = Context(machine, Store(Path(scratch)))
+        try:
+            observation.observe(sample, [SAMPLE], "sample", None)
+            return replace(_report(sample, None, None, observed), sample=True)
+        finally:
+            sample.store.close()

@@ -1,0 +1,60 @@
+"""Profiles, as the API offers them."""
+
+import builtins
+
+from woodshed.core.errors import NotFoundError
+from woodshed.core.profiles import PERSONAL, Profile, diff
+from woodshed.store import profiles
+from woodshed.workspace.context import Context
+
+
+class Profiles:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def list(self) -> builtins.list[Profile]:
+        """The live version of each. Personal and practice profiles belong to no project."""
+        scope = self._context.scope()
+        with self._context.store.read() as db:
+            found = [profiles.live(db, name) for name in profiles.names(db)]
+        return [
+            each for each in found if not scope or each.agent or each.name in (*scope, PERSONAL)
+        ]
+
+    def history(self, name: str | None = None) -> builtins.list[Profile]:
+        """Oldest first. Without a name, this project's."""
+        name = self._name(name)
+        with self._context.store.read() as db:
+            return profiles.history(db, name)
+
+    def get(self, name: str | None = None, version: int | None = None) -> Profile:
+        name = self._name(name)
+        versions = {0: Profile(name=name)} | {each.version: each for each in self.history(name)}
+        if version is not None and version not in versions:
+            raise NotFoundError(f"{name} has versions 0 to {max(versions)}, and no {version}.")
+        return versions[max(versions) if version is None else version]
+
+    def diff(
+        self, name: str | None = None, *, before: int | None = None, after: int | None = None
+    ) -> str:
+        """Between two versions: by default the live one, and the one before it."""
+        new = self.get(name, after)
+        old = self.get(name, max(new.version - 1, 0) if before is None else before)
+        labels = f"{old.name} v{old.version}", f"{new.name} v{new.version}"
+        return diff(old.components, new.components, labels)
+
+    def _name(self, given: str | None) -> str:
+        here = self._context.projects()
+        with self._context.store.read() as db:
+            names = profiles.names(db)
+        if given is None:
+            fallback = names[0] if len(names) == 1 else here[0]
+            return next((name for name in here if name in names), fallback)
+        if given in (*names, *here, PERSONAL):
+            return given
+        ending = [name for name in names if name.lower().endswith(f"/{given.lower()}")]
+        if len(ending) != 1:
+            raise NotFoundError(
+                f"No one profile is named {given!r}. `woodshed profiles` lists them."
+            )
+        return ending[0]

@@ -1,0 +1,136 @@
+"""Proposals, as the API offers them: from draft to rollback."""
+
+import builtins
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from woodshed.core import gate
+from woodshed.core.components import ComponentKind
+from woodshed.core.errors import WoodshedError
+from woodshed.core.profiles import PERSONAL
+from woodshed.core.proposals import Choice, Proposal, ProposalStatus
+from woodshed.core.renderers import Site
+from woodshed.integrations.documents import read_text
+from woodshed.loop.apply.edits import Confirm, FileEdit
+from woodshed.loop.apply.stage import Applied, Installer
+from woodshed.loop.propose.stage import Draft, Proposer
+from woodshed.loop.review.stage import decide
+from woodshed.store import findings, proposals
+from woodshed.store.database import Transaction
+from woodshed.workspace.context import Context
+
+
+def _say_no(_question: str) -> bool:
+    return False
+
+
+class Proposals:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def list(self) -> builtins.list[Proposal]:
+        """In the order of their findings, with those that need attention first."""
+        scope = self._context.scope()
+        with self._context.store.read() as db:
+            rank = {finding.id: place for place, finding in enumerate(findings.current(db))}
+            found = proposals.everything(db, scope)
+        stages = [ProposalStatus.APPROVED, ProposalStatus.APPLIED]
+
+        def order(each: Proposal) -> tuple[int, int]:
+            stage = stages.index(each.status) if each.status in stages else len(stages)
+            return -1 if each.waiting else stage, rank.get(each.finding or "", len(rank))
+
+        return sorted(found, key=order)
+
+    def queue(self, proposal_id: str | None = None) -> builtins.list[Proposal]:
+        """What a person is to review: one proposal, or all that wait. Refused to an agent."""
+        gate.require_person(self._context.machine.environment)
+        if proposal_id is not None:
+            return [self.get(proposal_id)]
+        return [each for each in self.list() if each.waiting]
+
+    def get(self, proposal_id: str) -> Proposal:
+        with self._context.store.read() as db:
+            return proposals.find(db, proposal_id)
+
+    def draft(
+        self, finding_id: str | None = None, *, kind: ComponentKind | None = None
+    ) -> builtins.list[Draft]:
+        """Drafts fixes for one finding, or for all. Says why where there is none."""
+        scope, drafting = self._context.scope(), proposer(self._context)
+        with self._context.store.write() as db:
+            found = [findings.find(db, finding_id)] if finding_id else findings.current(db, scope)
+            return drafting(db).propose(found, kind)
+
+    def preview(self, proposal_id: str) -> builtins.list[FileEdit]:
+        """What `apply` would do to each file, from here."""
+        return installer(self._context).preview(self.get(proposal_id))
+
+    def approve(
+        self,
+        proposal_id: str,
+        *,
+        note: str | None = None,
+        digest: str | None = None,
+        without_regression: bool = False,
+    ) -> Proposal:
+        """Give the `digest` of the change that was shown, and a changed proposal is refused."""
+        return decide(
+            self._context.store,
+            self._context.machine,
+            proposal_id,
+            Choice.APPROVE,
+            note=note,
+            digest=digest,
+            without_regression=without_regression,
+        )
+
+    def reject(self, proposal_id: str, *, note: str | None = None) -> Proposal:
+        return self._decide(proposal_id, Choice.REJECT, note)
+
+    def ask(self, proposal_id: str, question: str) -> Proposal:
+        return self._decide(proposal_id, Choice.ASK, question)
+
+    def reopen(self, proposal_id: str) -> Proposal:
+        """The only way back for a fix that was rejected or rolled back."""
+        return self._decide(proposal_id, Choice.REOPEN, None)
+
+    def apply(self, proposal_id: str, *, confirm: Confirm = _say_no) -> Applied:
+        """`confirm` is asked before writing into another project, or over a hand edit."""
+        return installer(self._context).apply(proposal_id, confirm)
+
+    def rollback(self, proposal_id: str, *, confirm: Confirm = _say_no) -> Applied:
+        gate.require_person(self._context.machine.environment)
+        return installer(self._context).rollback(proposal_id, confirm)
+
+    def _decide(self, proposal_id: str, choice: Choice, note: str | None) -> Proposal:
+        return decide(self._context.store, self._context.machine, proposal_id, choice, note=note)
+
+
+def installer(context: Context) -> Installer:
+    return Installer(
+        context.store, context.machine, context.renderers, context.checkout, context.projects()
+    )
+
+
+def proposer(context: Context) -> Callable[[Transaction], Proposer]:
+    here, settings = context.projects(), context.settings.notebook
+
+    @cache
+    def instructions(profile: str) -> dict[str, str]:
+        """Another project's files are not at hand, so its lessons meet only the user's own."""
+        roots: list[Path | None] = [None]
+        if profile in here or profile == PERSONAL:
+            roots.append(context.root)
+        texts = {}
+        for root in roots:
+            site = Site(machine=context.machine, root=root)
+            for path in (each for r in context.renderers for each in r.instruction_files(site)):
+                try:
+                    texts[path.name if root else str(path)] = read_text(path)
+                except WoodshedError:
+                    continue
+        return texts
+
+    return lambda db: Proposer(db, context.machine.user, settings, instructions)

@@ -1,0 +1,82 @@
+"""The entry to the Python API."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from woodshed.core.findings import Finding
+from woodshed.core.reports import Observation, Report
+from woodshed.integrations.machine import data_folder, this_machine
+from woodshed.loop.observe.stage import Progress
+from woodshed.store.database import Store
+from woodshed.workspace import improvement, observation
+from woodshed.workspace.context import Context
+from woodshed.workspace.findings import Findings
+from woodshed.workspace.profiles import Profiles
+from woodshed.workspace.proposals import Proposals
+from woodshed.workspace.runs import Runs
+
+
+class Workspace:
+    """Woodshed as seen from one folder. Commands do nothing that this cannot.
+
+    ```python
+    with Workspace() as workspace:
+        for finding in workspace.improve().findings:
+            print(finding.title)
+    ```
+
+    Inside a known project, lists cover that project; elsewhere, or with `everywhere`, all of them.
+    `data` is the store's folder: by default `WOODSHED_HOME`, else the user's data folder.
+    """
+
+    def __init__(
+        self,
+        folder: str | Path | None = None,
+        *,
+        data: str | Path | None = None,
+        everywhere: bool = False,
+    ) -> None:
+        machine = this_machine(Path(folder) if folder else None)
+        url = None if data else machine.environment.get("WOODSHED_DATABASE_URL")
+        store = Store(Path(data) if data else data_folder(machine), url)
+        self.context = Context(machine, store, everywhere)
+        self.runs = Runs(self.context)
+        self.findings = Findings(self.context)
+        self.proposals = Proposals(self.context)
+        self.profiles = Profiles(self.context)
+
+    def observe(
+        self,
+        paths: Sequence[str | Path] = (),
+        *,
+        project: str | None = None,
+        progress: Progress | None = None,
+    ) -> Observation:
+        """Reads what is new under `paths` or, without any, in the installed agents' logs."""
+        return observation.observe(self.context, paths, project, progress)
+
+    def diagnose(self, *, last: int | None = None) -> list[Finding]:
+        """The open findings, ranked: from all runs, or from the `last` so many."""
+        improvement.diagnose(self.context, self.context.scope(), last)
+        return self.findings.list()
+
+    def improve(
+        self,
+        paths: Sequence[str | Path] = (),
+        *,
+        project: str | None = None,
+        last: int | None = None,
+        progress: Progress | None = None,
+    ) -> Report:
+        """Observes, diagnoses and proposes. With `last`, the report is saved as well."""
+        return improvement.improve(self.context, paths, project, last, progress)
+
+    def close(self) -> None:
+        self.context.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
