@@ -42,6 +42,8 @@ class Profile(Record, frozen=True, kw_only=True):
     agent: str | None = None
     """Who plays it in practice. A project's profile serves every client and names none."""
     model: str | None = None
+    command: str | None = None
+    """The shell command of the agent `command`."""
     components: tuple[Component, ...] = ()
     created_at: datetime | None = None
     proposal: str | None = None
@@ -53,7 +55,7 @@ class Profile(Record, frozen=True, kw_only=True):
 
     @property
     def digest(self) -> str:
-        return fingerprint(self.agent, self.model, self.components)
+        return fingerprint(self.command or self.agent, self.model, self.components)
 
     def changed(self, change: Change) -> "Profile":
         """The next version."""
