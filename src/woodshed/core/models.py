@@ -1,0 +1,304 @@
+"""Language models. Stages talk to a `Model`; a `Backend` is the one method that a plugin writes."""
+
+import math
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, Protocol, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.events import Usage
+from woodshed.core.records import Record, now
+from woodshed.core.text import count, one_line
+
+T = TypeVar("T")
+
+LONGEST_WAIT_SECONDS = 60.0
+
+
+class ModelError(WoodshedError):
+    """The model gave no usable reply. That is never the agent's failure."""
+
+
+class TransientError(ModelError):
+    """Asking again may work: a 429, a 5xx, a lost connection, a reply that came too late."""
+
+    def __init__(self, message: str, wait_seconds: float | None = None) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
+
+
+class BadReplyError(ModelError):
+    """The model answered, but never in the form that was asked for."""
+
+
+class BudgetError(ModelError):
+    """The job has spent what it was allowed."""
+
+
+class Turn(Record, frozen=True, kw_only=True, omit_defaults=True):
+    role: Literal["system", "user", "assistant"] = "user"
+    text: str
+    images: tuple[bytes, ...] = ()
+    """PNG, JPEG, GIF or WebP files."""
+
+
+Prompt = str | Sequence[Turn]
+
+
+class Request(Record, frozen=True, kw_only=True):
+    turns: tuple[Turn, ...]
+    schema: dict[str, Any] | None = None
+    """The reply is to be JSON that fits this JSON Schema."""
+    choices: tuple[str, ...] = ()
+    """The reply is to be one of these."""
+    max_tokens: int = 1024
+    temperature: float = 0.0
+    seed: int | None = None
+    seconds: float = 300.0
+
+
+class Reply(Record, frozen=True, kw_only=True):
+    text: str
+    usage: Usage = Usage()
+    cost_usd: float | None = None
+    probabilities: dict[str, float] | None = None
+    """Of each of the request's choices, summing to 1. None where the model cannot tell."""
+
+
+class Backend(Protocol):
+    """Registered under `woodshed.models`, and built as `Backend(name, environment)`.
+
+    `name` is what the user wrote after the colon, or "". Building is cheap: connect or load on
+    the first request. `complete` may be called from several threads. It makes one attempt, within
+    `request.seconds`, and raises `TransientError` if another might work, else `ModelError`.
+    """
+
+    name: str
+
+    def complete(self, request: Request) -> Reply: ...
+
+
+class Exchange(Record, frozen=True, kw_only=True):
+    """One attempt, for the log."""
+
+    model: str
+    at: datetime
+    seconds: float
+    request: Request
+    reply: Reply | None = None
+    error: str | None = None
+
+
+class LoggedCall(Record, frozen=True, kw_only=True):
+    """An exchange as it is stored: redacted, and with its images only counted."""
+
+    id: str
+    project: str
+    purpose: str
+    subject: str | None = None
+    """The id of the finding, proposal or run that it was about."""
+    model: str
+    at: datetime
+    seconds: float
+    prompt: tuple[Turn, ...]
+    images: int = 0
+    reply: Reply | None = None
+    error: str | None = None
+
+
+class Budget:
+    """What one job may spend, over all its models and threads. Failed attempts count too.
+
+    It is checked before each call, so the last one may pass the limit on tokens or dollars.
+    """
+
+    def __init__(
+        self, *, calls: int | None = None, tokens: int | None = None, usd: float | None = None
+    ) -> None:
+        self._limits = {"calls": calls, "tokens": tokens, "usd": usd}
+        self._lock = threading.Lock()
+        self.calls = 0
+        self.tokens = 0
+        self.usd = 0.0
+
+    def begin_call(self) -> None:
+        with self._lock:
+            for unit, limit in self._limits.items():
+                if limit is not None and getattr(self, unit) >= limit:
+                    raise BudgetError(
+                        f"This job has reached its model budget (max_{unit} = {limit}). "
+                        "The [model] table of .woodshed/settings.toml sets it."
+                    )
+            self.calls += 1
+
+    def charge(self, reply: Reply) -> None:
+        with self._lock:
+            self.tokens += reply.usage.fresh_tokens
+            self.usd += reply.cost_usd or 0
+
+
+class Model:
+    """A backend with typed replies, retries, a time limit, a budget and a log."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        *,
+        budget: Budget | None = None,
+        log: Callable[[Exchange], None] | None = None,
+        seconds: float = 300.0,
+        attempts: int = 3,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        self.backend = backend
+        self.budget = budget or Budget()
+        self._log = log
+        self._seconds = seconds
+        self._attempts = attempts
+        self._sleep = sleep
+
+    @property
+    def name(self) -> str:
+        return self.backend.name
+
+    def write(
+        self,
+        prompt: Prompt,
+        *,
+        max_tokens: int = 1024,
+        temperature: float = 0.0,
+        seed: int | None = None,
+    ) -> str:
+        """Free text."""
+        request = self.request(prompt, max_tokens=max_tokens, temperature=temperature, seed=seed)
+        return self.send(request, lambda reply: reply.text.strip())
+
+    def ask(
+        self,
+        prompt: Prompt,
+        answer: type[T],
+        *,
+        max_tokens: int = 1024,
+        temperature: float = 0.0,
+        seed: int | None = None,
+    ) -> T:
+        """A value of the type `answer`: a record, whose `Meta` constraints are enforced too."""
+        request = self.request(prompt, max_tokens=max_tokens, temperature=temperature, seed=seed)
+        request = replace(request, schema=schema_of(answer))
+        return self.send(request, lambda reply: decode(reply.text, answer))
+
+    def choose(self, prompt: Prompt, choices: Sequence[str]) -> Reply:
+        """A reply whose `text` is one of `choices`, with their `probabilities` if it can tell."""
+        request = self.request(prompt, choices=tuple(choices), max_tokens=256)
+        return self.send(request, lambda reply: replace(reply, text=_choice(reply.text, choices)))
+
+    def request(self, prompt: Prompt, **fields: Any) -> Request:
+        turns = (Turn(text=prompt),) if isinstance(prompt, str) else tuple(prompt)
+        return Request(turns=turns, **{"seconds": self._seconds, **fields})
+
+    def send(self, request: Request, read: Callable[[Reply], T]) -> T:
+        """What `read` makes of the reply. If it raises `ValueError`, the model is told why."""
+        asked = request
+        for attempt in range(1, self._attempts + 1):
+            self.budget.begin_call()
+            at, started = now(), time.monotonic()
+            reply: Reply | None = None
+            failure: Exception | None = None
+            try:
+                reply = self.backend.complete(asked)
+                self.budget.charge(reply)
+                if not reply.text.strip():
+                    raise ValueError("the reply was empty")
+                return read(reply)
+            except (ModelError, ValueError, msgspec.DecodeError) as error:
+                failure = error
+                if isinstance(error, ModelError) and not isinstance(error, TransientError):
+                    raise
+            finally:
+                self._note(asked, reply, failure, at, time.monotonic() - started)
+            if isinstance(failure, TransientError) and attempt < self._attempts:
+                self._sleep(min(failure.wait_seconds or 2 ** (attempt - 1), LONGEST_WAIT_SECONDS))
+            elif reply and reply.text.strip():
+                asked = replace(request, turns=(*request.turns, *_objection(reply, failure)))
+        kind = ModelError if isinstance(failure, TransientError) else BadReplyError
+        raise kind(
+            f"{self.name} gave no usable reply in {count(self._attempts, 'attempt')}: "
+            f"{one_line(str(failure), 300).rstrip('.')}."
+        ) from failure
+
+    def _note(
+        self,
+        request: Request,
+        reply: Reply | None,
+        failure: Exception | None,
+        at: datetime,
+        seconds: float,
+    ) -> None:
+        if self._log:
+            error = str(failure) if failure else None
+            self._log(
+                Exchange(
+                    model=self.name,
+                    at=at,
+                    seconds=seconds,
+                    request=request,
+                    reply=reply,
+                    error=error,
+                )
+            )
+
+
+def schema_of(answer: type) -> dict[str, Any]:
+    """A JSON Schema whose root is the type itself: endpoints refuse a root that is a reference."""
+    schema = msgspec.json.schema(answer)
+    if "$ref" not in schema:
+        return schema
+    reference, definitions = schema["$ref"], dict(schema["$defs"])
+    name = reference.rpartition("/")[2]
+    root = definitions[name]
+    if msgspec.json.encode(reference) not in msgspec.json.encode(definitions):
+        del definitions[name]
+    return {**root, "$defs": definitions} if definitions else dict(root)
+
+
+def decode(text: str, answer: type[T]) -> T:
+    """Reads JSON, also where a model has put it in a code fence or between remarks."""
+    try:
+        return msgspec.json.decode(text, type=answer, strict=False)
+    except msgspec.ValidationError:
+        raise
+    except msgspec.DecodeError:
+        text = text.rpartition("</think>")[2]
+        found = re.search(r"(?ms)^```\w*\n(.*?)^```|(\{.*\})", text)
+        inner = (found[1] or found[2] or "") if found else text
+        return msgspec.json.decode(inner, type=answer, strict=False)
+
+
+def shares(log_probabilities: Mapping[str, float]) -> dict[str, float]:
+    """Probabilities that sum to 1 over these choices alone."""
+    top = max(log_probabilities.values())
+    weights = {choice: math.exp(each - top) for choice, each in log_probabilities.items()}
+    return {choice: weight / sum(weights.values()) for choice, weight in weights.items()}
+
+
+def _choice(text: str, choices: Sequence[str]) -> str:
+    if text in choices:
+        return text
+    said = text.strip().lstrip("\"'`*").casefold()
+    for choice in sorted(choices, key=len, reverse=True):
+        if re.match(rf"{re.escape(choice.casefold())}(?!\w)", said):
+            return choice
+    raise ValueError(f"the reply was none of: {', '.join(choices)}")
+
+
+def _objection(reply: Reply, failure: Exception | None) -> tuple[Turn, Turn]:
+    return (
+        Turn(role="assistant", text=reply.text),
+        Turn(text=f"That cannot be used ({failure}). Reply again, in the form that was asked for."),
+    )

@@ -1,0 +1,1 @@
+"""The backends of `core.models`. Each imports its library on the first request."""
