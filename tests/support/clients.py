@@ -1,5 +1,6 @@
 """Runs the real clients that `scripts/parts` installs: empty environment, dummy key, loopback."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -18,10 +19,16 @@ enabled = false
 [features]
 plugins = false
 """
+GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "tools": {"useRipgrep": False},
+}
 
 
 def client(name):
-    path = ROOT / ".tools/clients/node_modules/.bin" / name
+    path = ROOT / ".tools/clients" / ("mini/bin" if name == "mini" else "node_modules/.bin") / name
     need(path.exists() and shutil.which("node"), f"{name} is not installed: run ./scripts/test")
     return path
 
@@ -61,3 +68,56 @@ def run_codex(server, folder, home, prompt="hi", arguments=("-s", "workspace-wri
     (home / ".codex/config.toml").write_text(CODEX_CONFIG.format(url=server.url))
     arguments = ["exec", *arguments, prompt]
     return run_client("codex", arguments, folder, home, OPENAI_API_KEY="dummy", **variables)
+
+
+def run_gemini(server, folder, home, prompt="hi", arguments=("--yolo",), **variables):
+    """Keeps whatever else a test has put in the user's settings."""
+    settings = home / ".gemini/settings.json"
+    settings.parent.mkdir(exist_ok=True)
+    present = json.loads(settings.read_text()) if settings.exists() else {}
+    settings.write_text(json.dumps(GEMINI_SETTINGS | present))
+    return run_client(
+        "gemini",
+        ["-p", prompt, "-m", "gemini-2.5-flash", "--skip-trust", *arguments],
+        folder,
+        home,
+        GEMINI_API_KEY="dummy",
+        GOOGLE_GEMINI_BASE_URL=server.url,
+        GEMINI_CLI_NO_RELAUNCH="true",
+        **variables,
+    )
+
+
+def run_opencode(server, folder, home, prompt="hi", arguments=("--format", "json"), **variables):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{server.url}/v1", "apiKey": "dummy"},
+        "models": {"scripted": {}},
+    }
+    config = {"provider": {"scripted": provider}, "model": "scripted/scripted", "autoupdate": False}
+    return run_client(
+        "opencode",
+        ["run", *arguments, prompt],
+        folder,
+        home,
+        OPENCODE_CONFIG_CONTENT=json.dumps(config),
+        OPENCODE_DISABLE_MODELS_FETCH="1",
+        OPENCODE_DISABLE_DEFAULT_PLUGINS="1",
+        npm_config_offline="true",
+        **variables,
+    )
+
+
+def run_mini(server, folder, home, prompt="hi", arguments=(), **variables):
+    return run_client(
+        "mini",
+        ["-t", prompt, "-m", "openai/scripted", "--yolo", "--exit-immediately", *arguments],
+        folder,
+        home,
+        OPENAI_API_KEY="dummy",
+        OPENAI_API_BASE=f"{server.url}/v1",
+        MSWEA_CONFIGURED="1",
+        MSWEA_COST_TRACKING="ignore_errors",
+        LITELLM_LOCAL_MODEL_COST_MAP="True",
+        **variables,
+    )

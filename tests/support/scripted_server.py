@@ -1,13 +1,17 @@
 """A loopback model server for the real agent clients.
 
-It speaks Anthropic's Messages and OpenAI's Responses streams, has the client run a
-fixed list of shell commands, and keeps every request. It tests plumbing, never learning.
+It speaks Anthropic's Messages, OpenAI's Responses and Chat Completions, and Gemini's API. It has
+the client run a fixed list of shell commands, and keeps every request. It tests plumbing, never
+learning.
 """
 
 import json
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# mini-swe-agent goes on until its model runs this.
+SUBMIT = "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 
 
 def _fresh(prefix):
@@ -64,6 +68,60 @@ def _responses(request, commands):
     ]
 
 
+def _chat(request, commands):
+    done = sum(message["role"] == "tool" for message in request["messages"])
+    tools = {tool["function"]["name"]: tool["function"] for tool in request.get("tools") or []}
+    if SUBMIT in json.dumps(request["messages"][:2]):
+        commands = [*commands, SUBMIT]
+    message, stop = {"role": "assistant", "content": "Done."}, "stop"
+    if "bash" in tools and done < len(commands):
+        arguments = {"command": commands[done]}
+        if "description" in tools["bash"]["parameters"]["properties"]:
+            arguments["description"] = "Run it"
+        function = {"name": "bash", "arguments": json.dumps(arguments)}
+        call = {"index": 0, "id": _fresh("call"), "type": "function", "function": function}
+        message, stop = {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
+    streamed = request.get("stream")
+    choice = {"index": 0, "delta" if streamed else "message": message, "finish_reason": stop}
+    return [
+        {
+            "id": _fresh("chatcmpl"),
+            "object": "chat.completion.chunk" if streamed else "chat.completion",
+            "created": 0,
+            "model": request.get("model"),
+            "choices": [choice],
+            "usage": {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120},
+        }
+    ]
+
+
+def _gemini(request, commands):
+    done = json.dumps(request.get("contents")).count('"functionResponse"')
+    has_shell = '"name": "run_shell_command"' in json.dumps(request.get("tools"))
+    part = {"text": "Done."}
+    if has_shell and done < len(commands):
+        part = {"functionCall": {"name": "run_shell_command", "args": {"command": commands[done]}}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    return [{"candidates": [candidate], "usageMetadata": usage, "totalTokens": 100}]
+
+
+def _reply(path, request, commands):
+    """The content type and the body."""
+    if "/models/" in path:
+        events, streamed = _gemini(request, commands), "stream" in path
+    elif "chat/completions" in path:
+        events, streamed = _chat(request, commands), request.get("stream")
+    else:
+        events = (_responses if "responses" in path else _anthropic)(request, commands)
+        lines = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return "text/event-stream", "".join(lines)
+    if not streamed:
+        return "application/json", json.dumps(events[0])
+    end = "data: [DONE]\n\n" if "chat/completions" in path else ""
+    return "text/event-stream", f"data: {json.dumps(events[0])}\n\n{end}"
+
+
 class ScriptedServer:
     """`commands` is a list, or a function from the request to a list."""
 
@@ -77,13 +135,10 @@ class ScriptedServer:
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 outer.requests.append(request)
                 script = outer.commands(request) if callable(outer.commands) else outer.commands
-                reply = _responses if "responses" in self.path else _anthropic
-                body = "".join(
-                    f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
-                    for event in reply(request, script)
-                ).encode()
+                content_type, text = _reply(self.path, request, script)
+                body = text.encode()
                 self.send_response(200)
-                self.send_header("Content-Type", "text/event-stream")
+                self.send_header("Content-Type", content_type)
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
                 self.wfile.write(body)
