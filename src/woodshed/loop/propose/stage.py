@@ -1,7 +1,10 @@
 """Keeps the queue in step with the findings. Running it twice changes nothing."""
 
+import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 
 from msgspec.structs import replace
 
@@ -11,8 +14,7 @@ from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, moved
 from woodshed.core.records import Record
 from woodshed.core.settings import NotebookSettings
-from woodshed.loop.propose import notebook
-from woodshed.loop.propose.lessons import draft_lesson
+from woodshed.loop.propose import drafters, notebook
 from woodshed.store import findings, profiles, proposals
 from woodshed.store.database import Transaction
 
@@ -20,11 +22,18 @@ _S = ProposalStatus
 _TURNED_DOWN = (_S.REJECTED, _S.ROLLED_BACK)
 
 Drafter = Callable[[Transaction, Finding], Proposal | None]
-"""Drafts one kind of change for a finding, under an id that depends on those two alone."""
 
-DRAFTERS: dict[ComponentKind, Drafter] = {
-    ComponentKind.LESSON: lambda _db, finding: draft_lesson(finding),
-}
+
+@cache
+def _drafters(entry: str) -> dict[ComponentKind, Drafter]:
+    """Lessons first: the first proposal for a finding is the one that people see."""
+    present = {each.name for each in pkgutil.iter_modules(drafters.__path__)}
+    modules = {
+        kind: import_module(f"{drafters.__name__}.{kind}")
+        for kind in ComponentKind
+        if kind in present
+    }
+    return {kind: getattr(each, entry) for kind, each in modules.items() if hasattr(each, entry)}
 
 
 class Draft(Record, frozen=True, kw_only=True):
@@ -53,9 +62,8 @@ class Proposer:
             if finding.status is not FindingStatus.OPEN:
                 drafts.append(Draft(finding=finding.id, reason=f"The finding is {finding.status}."))
                 continue
-            drafters = [drafter for each, drafter in DRAFTERS.items() if kind in (None, each)]
-            drafted = [each for drafter in drafters if (each := drafter(self.db, finding))]
-            drafts += [self._file(finding, proposal) for proposal in drafted]
+            drafted = self._draft(finding, kind)
+            drafts += [self.file(finding, proposal) for proposal in drafted]
             if not drafted:
                 reason = finding.no_fix or f"The evidence holds no {kind or 'fix'}."
                 drafts.append(Draft(finding=finding.id, reason=reason))
@@ -63,14 +71,25 @@ class Proposer:
 
     def withdraw_stale(self) -> None:
         """Takes what a rule drafted out of the queue, once its finding or its fix is gone."""
-        live = {each.id for each in findings.current(self.db) if each.fix}
+        live = {each.id: each for each in findings.current(self.db)}
         for proposal in list(self._known.values()):
-            drafted = proposal.author is Author.RULE and proposal.change.kind in DRAFTERS
-            stale = proposal.finding and proposal.finding not in live and not proposal.change.remove
-            if drafted and stale and proposal.waiting and not proposal.decisions:
+            kind, undecided = proposal.change.kind, proposal.waiting and not proposal.decisions
+            by_rule = proposal.author is Author.RULE and kind in _drafters("draft")
+            if not (by_rule and undecided and proposal.finding) or proposal.change.remove:
+                continue
+            finding = live.get(proposal.finding)
+            if finding is None or not self._draft(finding, kind):
                 self._save(moved(proposal, _S.SUPERSEDED), "superseded")
 
-    def _file(self, finding: Finding, draft: Proposal) -> Draft:
+    def _draft(self, finding: Finding, kind: ComponentKind | None) -> list[Proposal]:
+        chosen = [drafter for each, drafter in _drafters("draft").items() if kind in (None, each)]
+        drafted = [each for drafter in chosen if (each := drafter(self.db, finding))]
+        if not drafted and kind and (drafter := _drafters("draft_on_request").get(kind)):
+            return [each] if (each := drafter(self.db, finding)) else []
+        return drafted
+
+    def file(self, finding: Finding, draft: Proposal) -> Draft:
+        """Queues a draft, unless it is known, was turned down before or has no room."""
         known = self._known.get(draft.id)
         # Once a person or a trial has looked at a change, it holds still.
         seen = known and (known.decisions or known.evidence is not Proof.UNTESTED)

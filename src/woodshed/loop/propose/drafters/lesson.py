@@ -6,9 +6,10 @@ from woodshed.core.profiles import PERSONAL, Change
 from woodshed.core.proposals import Proposal, Risk
 from woodshed.core.records import fingerprint, now
 from woodshed.core.text import count, one_line
+from woodshed.store.database import Transaction
 
 
-def draft_lesson(finding: Finding) -> Proposal | None:
+def draft(_db: Transaction, finding: Finding) -> Proposal | None:
     fix = finding.fix
     if fix is None:
         return None
