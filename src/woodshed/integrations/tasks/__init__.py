@@ -1,0 +1,1 @@
+"""Tasks on disk: Harbor's folder format, a project's library, and workspaces to start in."""
