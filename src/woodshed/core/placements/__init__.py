@@ -2,7 +2,10 @@
 
 from woodshed.core.placements.base import FileState
 from woodshed.core.placements.block import BlockLine
+from woodshed.core.placements.json_entry import JsonEntry
+from woodshed.core.placements.own_file import OwnFile
+from woodshed.core.placements.toml_table import TomlTable
 
-Placement = BlockLine
+Placement = BlockLine | JsonEntry | OwnFile | TomlTable
 
-__all__ = ["BlockLine", "FileState", "Placement"]
+__all__ = ["BlockLine", "FileState", "JsonEntry", "OwnFile", "Placement", "TomlTable"]

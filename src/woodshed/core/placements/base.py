@@ -1,5 +1,11 @@
 """What every kind of placement has."""
 
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Self
+
+from msgspec.structs import replace
+
 from woodshed.core.records import Record
 
 
@@ -19,3 +25,33 @@ class BasePlacement(Record, frozen=True, kw_only=True, tag_field="kind"):
     """
 
     path: str
+
+    @property
+    def identity(self) -> object:
+        """Equal for placements that do the same, whatever each noted for its undoing."""
+        return self
+
+    def noting(self, state: FileState, live: Sequence["BasePlacement"]) -> Self:
+        """With what `remove` must know of the file as it was before any of the `live` came."""
+        return self
+
+
+class NotedPlacement(BasePlacement, frozen=True, kw_only=True):
+    """For files that have no room for a marker, so the notes are kept with the installation."""
+
+    new_folders: int = 0
+    """How many of the folders above the file were made for placements."""
+
+    def noting(self, state: FileState, live: Sequence[BasePlacement]) -> Self:
+        made = {
+            folder
+            for each in live
+            if isinstance(each, NotedPlacement)
+            for folder in PurePath(each.path).parents[: each.new_folders]
+        }
+        existing = PurePath(self.path).parents[state.missing_folders :]
+        return replace(self, new_folders=state.missing_folders + len(made.intersection(existing)))
+
+    @property
+    def no_file(self) -> FileState:
+        return FileState(content=None, missing_folders=self.new_folders)

@@ -30,15 +30,19 @@ class Edits:
     def __init__(self, add: Sequence[Placement], remove: Sequence[Placement]) -> None:
         self._before = {each.path: read_state(Path(each.path)) for each in (*remove, *add)}
         self._after = dict(self._before)
-        self.hand_edits = [
-            (each.path, text)
-            for each in remove or add
-            if (text := each.hand_edit(self._before[each.path])) is not None
-        ]
+        self.hand_edits: list[tuple[str, str]] = []
         for each in remove:
+            self._note_hand_edit(each)
             self._after[each.path] = each.remove(self._after[each.path])
+        replaced = {each.path for each in remove}
         for each in add:
+            if each.path not in replaced:
+                self._note_hand_edit(each)
             self._after[each.path] = each.add(self._after[each.path])
+
+    def _note_hand_edit(self, placement: Placement) -> None:
+        if (text := placement.hand_edit(self._before[placement.path])) is not None:
+            self.hand_edits.append((placement.path, text))
 
     def confirm_hand_edits(self, confirm: Confirm) -> None:
         for path, text in self.hand_edits:

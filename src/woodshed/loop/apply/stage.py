@@ -21,6 +21,7 @@ from woodshed.core.proposals import Proposal, ProposalStatus, moved
 from woodshed.core.records import Record, now
 from woodshed.core.renderers import Renderer, Site, render
 from woodshed.loop.apply.edits import Confirm, Edits, FileEdit
+from woodshed.loop.apply.sharing import applying, noted, undoing
 from woodshed.store import installations, journal, profiles, proposals, runs
 from woodshed.store.database import Store, Transaction
 from woodshed.store.installations import Installation
@@ -48,7 +49,7 @@ class Installer:
     def preview(self, proposal: Proposal) -> list[FileEdit]:
         with self.store.read() as db:
             installation = self._plan(db, proposal)
-        return Edits(installation.added, installation.removed).summary()
+            return applying(db, installation).summary()
 
     def apply(self, proposal_id: str, confirm: Confirm) -> Applied:
         gate.require_person(self.machine.environment)
@@ -58,9 +59,9 @@ class Installer:
                 gate.check_apply(proposal)
                 begun = installations.get(db, proposal.id)
                 installation = begun or self._plan(db, proposal)
+                edits = applying(db, installation)
             if not begun and installation.profile != proposal.profile:
                 self._confirm_elsewhere(proposal, confirm)
-            edits = Edits(installation.added, installation.removed)
             edits.confirm_hand_edits(confirm)
             with self.store.write() as db:
                 gate.check_apply(proposals.find(db, proposal.id))
@@ -94,7 +95,8 @@ class Installer:
                     f"A later proposal replaced or removed what {proposal.id} added. "
                     "Roll that one back first; `woodshed profiles history` names it."
                 )
-            edits = Edits(installation.removed, installation.added)
+            with self.store.read() as db:
+                edits = undoing(db, installation)
             edits.confirm_hand_edits(confirm)
             edits.write()
             with self.store.write() as db:
@@ -121,7 +123,7 @@ class Installer:
         elif name != PERSONAL:
             site = Site(machine=self.machine, root=Path(self.checkout.root), in_use=in_use)
             name = name if name in self.projects else self.projects[0]
-        added = self._placements(change.add, site)
+        added = noted(db, self._placements(change.add, site))
         removed = _installed(db, name, change.remove) or self._placements(change.remove, site)
         return Installation(
             proposal=proposal.id,
@@ -166,7 +168,9 @@ class Installer:
 def _installed(db: Transaction, profile: str, component: Component | None) -> tuple[Placement, ...]:
     """Where a live component was put, which may not be where it would go today."""
     for installation in installations.everything(db) if component else ():
-        added = proposals.find(db, installation.proposal).change.add
-        if installation.profile == profile and added == component:
+        if (
+            installation.profile == profile
+            and proposals.find(db, installation.proposal).change.add == component
+        ):
             return installation.added
     return ()

@@ -1,26 +1,58 @@
 """Gives components to Codex."""
 
+import json
 from pathlib import Path
 
-from woodshed.core.components import Component, Lesson
-from woodshed.core.placements import Placement
+from woodshed.core.components import Lesson
+from woodshed.core.needs import CommandRule, Hook, McpServer, Moment
+from woodshed.core.placements import Placement, TomlTable
+from woodshed.core.records import fingerprint
 from woodshed.core.renderers import Site
-from woodshed.integrations.agents.instructions import lesson_line
+from woodshed.integrations.agents.instructions import lesson_line, resolve
+from woodshed.integrations.agents.layout import Layout, hook_entries, own_file
+
+_EVENTS: dict[Moment, dict[str, str | None]] = {
+    Moment.PROMPT: {"UserPromptSubmit": None},
+    Moment.BEFORE_SHELL: {"PreToolUse": "Bash"},
+    Moment.PERMISSION: {"PermissionRequest": None},
+    Moment.AFTER_TOOL: {"PostToolUse": None},
+    Moment.STOP: {"Stop": None},
+}
 
 
-class CodexRenderer:
+class CodexRenderer(Layout):
     name = "codex"
 
     def instruction_files(self, site: Site) -> list[Path]:
         return [path for path in _files(site) if path.is_file()][:1]
 
-    def render(self, component: Component, site: Site) -> list[Placement]:
-        present = site.root or self.name in site.in_use or config_folder(site).is_dir()
-        if not isinstance(component, Lesson) or not present:
-            return []
+    def folder(self, site: Site) -> Path:
+        return site.root / ".codex" if site.root else config_folder(site)
+
+    def lesson(self, lesson: Lesson, site: Site) -> list[Placement]:
         override, shared = _files(site)
         hidden = override.is_file() and override.stat().st_size > 0
-        return [lesson_line(component, override if hidden else shared, site)]
+        return [lesson_line(lesson, override if hidden else shared, site)]
+
+    def hook(self, hook: Hook, site: Site) -> list[Placement]:
+        path = self.folder(site) / "hooks.json"
+        return hook_entries(path, _EVENTS[hook.moment], f"{hook.job} {self.name}", site)
+
+    def command_rule(self, rule: CommandRule, site: Site) -> list[Placement]:
+        decision = "allow" if rule.allow else "forbidden"
+        text = f'prefix_rule(pattern = {_literal(rule.words)}, decision = "{decision}")\n'
+        path = self.folder(site) / f"rules/woodshed-{fingerprint(text)}.rules"
+        return [own_file(path, text, site)]
+
+    def mcp_server(self, server: McpServer, site: Site) -> list[Placement]:
+        path = resolve(self.folder(site) / "config.toml", site)
+        body = f"command = {_literal(server.command[0])}\nargs = {_literal(server.command[1:])}"
+        return [TomlTable(path=str(path), name=f"mcp_servers.{_literal(server.name)}", body=body)]
+
+
+def _literal(value: str | tuple[str, ...]) -> str:
+    """TOML and Starlark both read JSON's strings and lists."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def config_folder(site: Site) -> Path:

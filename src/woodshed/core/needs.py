@@ -1,0 +1,76 @@
+"""What a component can ask of a client. The component says what, and each client says where."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skill:
+    """An Agent Skill."""
+
+    name: str
+    files: Mapping[str, str]
+    """Text by path within the skill's folder, `SKILL.md` among them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SlashCommand:
+    """A prompt that the user calls by name."""
+
+    name: str
+    description: str
+    prompt: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataFile:
+    """A file under `.woodshed/`, in the repository or else in the home, for us to read back."""
+
+    name: str
+    text: str
+
+
+class Moment(StrEnum):
+    PROMPT = "prompt"
+    BEFORE_SHELL = "before_shell"
+    PERMISSION = "permission"
+    AFTER_TOOL = "after_tool"
+    STOP = "stop"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hook:
+    """A call of `woodshed-hook`. Components that need the same one share it."""
+
+    moment: Moment
+    job: str
+    """`guard`, `examples` or `capture`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandRule:
+    """Lets the shell commands that start with some words run unasked, or forbids them."""
+
+    words: tuple[str, ...]
+    allow: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class McpServer:
+    name: str
+    command: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    """A value in one client's JSON settings, in that client's own words."""
+
+    client: str
+    keys: tuple[str, ...]
+    value: Any
+    in_list: bool = False
+
+
+Need = Skill | SlashCommand | DataFile | Hook | CommandRule | McpServer | Option
