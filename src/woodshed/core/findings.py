@@ -25,6 +25,17 @@ class FindingStatus(StrEnum):
     """Until it happens again."""
 
 
+class Severity(StrEnum):
+    LOW = "low"
+    """Listed by `findings`, and left out of the report."""
+    MEDIUM = "medium"
+    HIGH = "high"
+
+    def reaches(self, other: "Severity") -> bool:
+        order = list(Severity)
+        return order.index(self) >= order.index(other)
+
+
 class Cost(Record, frozen=True, kw_only=True):
     """What was spent between a mistake and the recovery from it."""
 
@@ -103,6 +114,18 @@ class Evidence(Record, frozen=True, kw_only=True):
     result: str
     recovery: str | None = None
     recovery_event: str | None = None
+    diff: str | None = None
+
+
+class ThreadLink(Record, frozen=True, kw_only=True):
+    """The way back to a conversation, here and in its client."""
+
+    run: str
+    source: str
+    native_id: str
+    url: str | None = None
+    user: str | None = None
+    at: datetime | None = None
 
 
 class Fix(Record, frozen=True, kw_only=True):
@@ -142,6 +165,18 @@ class Finding(Record, frozen=True, kw_only=True):
     """Why there is no fix, when there is none."""
     status: FindingStatus = FindingStatus.OPEN
     details: dict[str, Any] = msgspec.field(default_factory=dict)
+    severity: Severity = Severity.MEDIUM
+    impact: str | None = None
+    confidence: float | None = None
+    """From 0 to 1. It grows with the runs that agree, and is no probability."""
+    recommendation: str | None = None
+    """What a person could do. `fix` is what the agent would be told."""
+    threads: tuple[ThreadLink, ...] = ()
+    """The one where it first appeared, then the latest."""
+
+    @property
+    def is_problem(self) -> bool:
+        return self.kind in (FindingKind.FAILURE, FindingKind.FRICTION)
 
     def is_about_the_same(self, other: "Finding") -> bool:
         """The same cause, seen in the same event, whatever project it is now filed under."""
@@ -161,10 +196,32 @@ def weigh(occurrences: Sequence[Occurrence]) -> float:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Fixes seen to work, then stated rules, then findings without a fix; each by cost."""
+    """Fixes seen to work, stated rules and what is severe, other problems, minor ones, the rest.
 
-    def order(finding: Finding) -> tuple[int, float, str]:
-        group = 2 if finding.fix is None else 0 if finding.fix.exact else 1
-        return group, -finding.weight, finding.id
+    Within each group, by cost.
+    """
+    return sorted(findings, key=lambda each: (_group(each), -each.weight, each.id))
 
-    return sorted(findings, key=order)
+
+def _group(finding: Finding) -> int:
+    if not finding.is_problem:
+        return 4
+    if finding.severity is Severity.LOW:
+        return 3
+    if finding.fix and finding.fix.exact:
+        return 0
+    return 1 if finding.fix or finding.severity is Severity.HIGH else 2
+
+
+def for_report(in_order: Iterable[Finding]) -> list[Finding]:
+    """The problems that earn a place on the one screen, each told once."""
+    problems = [each for each in in_order if each.is_problem and each.severity is not Severity.LOW]
+    seen: dict[str, str] = {}
+    kept = []
+    for finding in problems:
+        events = [each.event for each in finding.evidence]
+        told = sum(seen.get(event, finding.detector) != finding.detector for event in events)
+        if finding.fix or 2 * told <= len(events):
+            kept.append(finding)
+            seen.update(dict.fromkeys(events, finding.detector))
+    return kept
