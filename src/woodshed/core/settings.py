@@ -19,6 +19,15 @@ class NotebookSettings(Section, frozen=True, kw_only=True):
     max_chars: Annotated[int, Meta(ge=0, description="The size of one profile's lessons.")] = 4000
 
 
+class ModelSettings(Section, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(description="The model that explains, drafts and judges.")] = ""
+    timeout_seconds: Annotated[float, Meta(gt=0, description="For one reply.")] = 300.0
+    max_calls: Annotated[int, Meta(ge=0, description="For one job.")] = 500
+    max_tokens: Annotated[int, Meta(ge=0, description="For one job.")] = 2_000_000
+    max_usd: Annotated[float, Meta(ge=0, description="For one job, where prices are known.")] = 5.0
+
+
 class Settings(Section, frozen=True, kw_only=True):
     diagnose: DiagnoseSettings = DiagnoseSettings()
+    model: ModelSettings = ModelSettings()
     notebook: NotebookSettings = NotebookSettings()

@@ -12,6 +12,7 @@ from woodshed.store.database import Store
 from woodshed.workspace import improvement, observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.findings import Findings
+from woodshed.workspace.models import Models
 from woodshed.workspace.profiles import Profiles
 from woodshed.workspace.proposals import Proposals
 from woodshed.workspace.runs import Runs
@@ -45,6 +46,7 @@ class Workspace:
         self.findings = Findings(self.context)
         self.proposals = Proposals(self.context)
         self.profiles = Profiles(self.context)
+        self.models = Models(self.context)
 
     def observe(
         self,
