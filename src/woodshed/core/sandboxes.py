@@ -1,5 +1,6 @@
 """The contract between a sandbox and whoever runs untrusted commands in one."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,6 +50,8 @@ class Endpoint:
     max_steps: int | None = None
     """Once so many POSTs have been answered well, the next one ends the command."""
     steps: int = 0
+    errors: int = 0
+    """In a row. After a few, the relay ends the command."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,11 +62,15 @@ class Room:
     folder: str = "/tmp"
     environment: Mapping[str, str] = field(default_factory=dict)
     """Over plain defaults for `PATH`, `HOME` and `LANG`."""
+    path: Sequence[str] = ()
+    """Folders to put at the front of `PATH`."""
     endpoint: Endpoint | None = None
     network: bool = False
     """The host's whole network: only for a set-up step that the user has agreed to."""
     image: str | None = None
     """For a container, in place of its default."""
+    cancelled: threading.Event | None = None
+    """Once set, the command is stopped and `run` raises."""
 
 
 class Execution(Record, frozen=True, kw_only=True):
@@ -85,7 +92,10 @@ class Execution(Record, frozen=True, kw_only=True):
 
 
 class Sandbox(Protocol):
-    """Registers under the entry-point group `woodshed.sandboxes`. Threads may share one."""
+    """Registers under the entry-point group `woodshed.sandboxes`, and is called with a `Machine`.
+
+    Threads may share one.
+    """
 
     name: str
     shares_host_programs: bool

@@ -1,0 +1,1 @@
+"""The sandboxes, and the relay that is their only way out."""
