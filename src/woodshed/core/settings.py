@@ -27,7 +27,17 @@ class ModelSettings(Section, frozen=True, kw_only=True):
     max_usd: Annotated[float, Meta(ge=0, description="For one job, where prices are known.")] = 5.0
 
 
+class PracticeSettings(Section, frozen=True, kw_only=True):
+    setup: Annotated[
+        str | None, Meta(description="Installs the dependencies, once for each lock file.")
+    ] = None
+    toolchain: Annotated[
+        tuple[str, ...], Meta(description="More folders to show the sandbox, read-only.")
+    ] = ()
+
+
 class Settings(Section, frozen=True, kw_only=True):
     diagnose: DiagnoseSettings = DiagnoseSettings()
     model: ModelSettings = ModelSettings()
     notebook: NotebookSettings = NotebookSettings()
+    practice: PracticeSettings = PracticeSettings()
