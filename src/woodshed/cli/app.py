@@ -1,5 +1,6 @@
 """The `woodshed` command. A command's module is imported only when it is called or listed."""
 
+import gc
 import io
 import logging
 import os
@@ -95,6 +96,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    gc.set_threshold(100_000)  # Reading makes millions of objects, and hardly any cycles.
     logging.basicConfig(format="woodshed: %(message)s")
     try:
         app(prog_name="woodshed")

@@ -2,8 +2,10 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from woodshed.core import shell
+from woodshed.core.clues import Clues
 from woodshed.core.events import ToolCall
 from woodshed.core.records import Record
 from woodshed.core.text import one_line
@@ -30,7 +32,7 @@ _WORDS = {
     Purpose.BUILD: "build compile gcc clang javac rustc",
 }
 _PURPOSES = {word: purpose for purpose, words in _WORDS.items() for word in words.split()}
-_ANY_WORD = re.compile("|".join(_PURPOSES))
+_ANY_WORD = Clues([rf"(?:^|[^a-z])(?:{'|'.join(_PURPOSES)})(?:$|[^a-z])"])
 _NOT_CHECKS = {"git", "gh", "mkdir", "chmod", "pip", "pip3", "brew", "apt", "apt-get"}
 
 _FAILED = re.compile(
@@ -41,6 +43,7 @@ _FAILED = re.compile(
     r"|^.{0,200}\berror TS\d+.*",
     re.MULTILINE,
 )
+_FAILED_CLUE = Clues([re.sub(r"\.\{0,\d+\}\??", ".*", _FAILED.pattern)])
 _RUNNER = re.compile(r"task failed|\*\*\*")
 _PASSED = re.compile(
     r"^.{0,40}?\b(?:[1-9]\d* (?:passed|passing|pass)|0 (?:issues|errors|failures))\b.*"
@@ -50,6 +53,7 @@ _PASSED = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def purpose_of(command: shell.Command) -> Purpose | None:
     if command.looks or command.edits or command.program in _NOT_CHECKS:
         return None
@@ -61,6 +65,8 @@ def purpose_of(command: shell.Command) -> Purpose | None:
 
 def failure_summary(output: str) -> str | None:
     """The last verdict in the output; a task runner's only if the check gave none itself."""
+    if not _FAILED_CLUE.found_in(output):
+        return None
     verdicts = sorted(_FAILED.findall(output), key=lambda line: not _RUNNER.search(line))
     return one_line(verdicts[-1], 160) if verdicts else None
 
@@ -74,7 +80,7 @@ def checks_of(call: ToolCall) -> list[Check]:
     command = call.command or ""
     if call.status is None or call.rejected or call.running or call.collateral:
         return []
-    if not _ANY_WORD.search(command):
+    if not _ANY_WORD.found_in(command):
         return []
     ran = {purpose: each for each in shell.parse(command) if (purpose := purpose_of(each))}
     if not ran:

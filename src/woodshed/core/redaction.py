@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import cache, lru_cache
+
+from woodshed.core.clues import Clues
 
 MARK = "[redacted]"
 
@@ -55,78 +58,89 @@ def _hide_if_mixed(match: re.Match[str]) -> str:
     return _hide(match) if mixed and value.count("/") < 6 else match[0]
 
 
-def _rule(
-    clues: str, pattern: str, replace: _Replace = _hide
-) -> tuple[tuple[str, ...], re.Pattern[str], _Replace]:
-    return tuple(clues.split()), re.compile(pattern), replace
+_Rule = tuple[str, str, _Replace]
 
 
-def _token(clues: str, pattern: str) -> tuple[tuple[str, ...], re.Pattern[str], _Replace]:
-    return _rule(clues, rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?P<secret>{pattern})")
+def _rule(clue: str, pattern: str, replace: _Replace = _hide) -> _Rule:
+    return clue, pattern, replace
 
 
-# A pattern runs only on text that holds one of its clues: substring search is far cheaper.
+def _token(clue: str, pattern: str) -> _Rule:
+    return _rule(clue, rf"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?P<secret>{pattern})")
+
+
+# A pattern runs only on text that holds its clue, in any letter case.
 _RULES = (
     _rule(
         "-----begin",
         r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))",
     ),
     _token("sk-", r"sk-[\w-]{20,}"),
-    _token("k_live k_test whsec_", r"(?:[sr]k_(?:live|test)|whsec)_\w{10,}"),
-    _token("ghp_ gho_ ghu_ ghs_ ghr_ _pat_", r"(?:gh[pousr]|github_pat|dckr_pat)_[\w-]{20,}"),
-    _token("glpat- pypi- xox xapp-", r"(?:glpat-|pypi-Ag|xox[a-z]-|xapp-)[\w-]{10,}"),
-    _token("npm_ hf_ gsk_ xai-", r"(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}"),
-    _token("lin_api_ shpat_ _v1_", r"(?:lin_api_|shpat_|do[opr]_v1_)[A-Za-z0-9]{30,}"),
-    _token("akia asia", r"(?:AKIA|ASIA)[A-Z0-9]{16}"),
-    _token("aiza ya29. gocspx-", r"(?:AIza|ya29\.|GOCSPX-)[\w-]{24,}"),
-    _token("sg.", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
+    _token("k_live|k_test|whsec_", r"(?:[sr]k_(?:live|test)|whsec)_\w{10,}"),
+    _token("gh[pousr]_|_pat_", r"(?:gh[pousr]|github_pat|dckr_pat)_[\w-]{20,}"),
+    _token("glpat-|pypi-|xox|xapp-", r"(?:glpat-|pypi-Ag|xox[a-z]-|xapp-)[\w-]{10,}"),
+    _token("npm_|hf_|gsk_|xai-", r"(?:npm_|hf_|gsk_|xai-)[A-Za-z0-9]{30,}"),
+    _token("lin_api_|shpat_|_v1_", r"(?:lin_api_|shpat_|do[opr]_v1_)[A-Za-z0-9]{30,}"),
+    _token("akia|asia", r"(?:AKIA|ASIA)[A-Z0-9]{16}"),
+    _token("aiza|ya29|gocspx-", r"(?:AIza|ya29\.|GOCSPX-)[\w-]{24,}"),
+    _token(r"sg\.", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     _token("eyj", r"eyJ[\w-]{8,4000}\.[\w-]{8,}\.[\w-]*"),
-    _rule("hooks", r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
-    _rule("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/\"']{1,500})@", _hide_value),
-    _rule("://", r"://(?P<secret>[\w-]{20,500})@"),
-    _rule("key= sig", r"(?i)[?&](?:key|sig|(?:x-amz-)?signature)=(?P<secret>[\w%+/=-]{12,})"),
     _rule(
-        "authorization cookie",
+        r"hooks\.slack|api/webhooks",
+        r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})",
+    ),
+    _rule(r"://\S*@", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/\"']{1,500})@", _hide_value),
+    _rule(r"://\S*@", r"://(?P<secret>[\w-]{20,500})@"),
+    _rule(
+        "(?:key|sig|signature)=",
+        r"(?i)[?&](?:key|sig|(?:x-amz-)?signature)=(?P<secret>[\w%+/=-]{12,})",
+    ),
+    _rule(
+        "authorization|cookie",
         r"""(?i)(?:authorization\\?["']?\s?[:=]\s?\\?["']?(?:[a-z]{3,10} )?|cookie: )"""
         r"""(?P<secret>(?<=cookie: )[^\n"']{8,}|[^\s"'\\]{8,})""",
         _hide_value,
     ),
     _rule("bearer", r"(?i)bearer (?P<secret>[\w.~+/=-]{12,})", _hide_if_random),
     _rule(
-        "pass pwd secret token credential auth key",
+        r"""(?:pass|pwd|secret|token|credential|auth|key)[\w-]*\\?["']?[ \t]*[:=]""",
         rf"(?P<name>(?i:{_SECRET_WORDS}(?:[_-](?:key|base|value))*)|_KEY)"
         rf"""\\?["']?(?P<sign>[ \t]{{0,20}}(?:=>|:=|[:=])[ \t]{{0,20}}){_VALUE}""",
         _hide_assigned,
     ),
     _rule(
-        "-pass -secret -token key",
+        r"--[a-z-]*(?:password|pass|secret|token|key) ",
         rf"(?i)--(?:[a-z]{{1,12}}-){{0,2}}(?:password|pass|secret|token|api-?key) (?!-){_VALUE}",
         _hide_value,
     ),
     _rule(
-        "pass secret token key",
+        r"(?:password|passphrase|secret|token|key)(?: is:?)? (?:\S*\d|\\?[\"']|\S*[^\x00-\x7f])",
         rf"(?i)(?:password|passphrase|secret|token|api key|_key)(?: is:?)? `?(?![-/.]){_VALUE}",
         _hide_if_random,
     ),
     _rule("curl", r"""(?: -u ?| --user[ =])["']?[^\s:"']*:(?P<secret>[^\s"']+)""", _hide_value),
-    _rule("mysql mariadb", rf"(?:mysql|mariadb)[^\n|;&]{{0,200}}? -p{_VALUE}", _hide_value),
-    _rule("sshpass login", rf"(?:sshpass| login[^\n|;&]{{0,200}}?) -p ?{_VALUE}", _hide_value),
+    _rule("mysql|mariadb", rf"(?:mysql|mariadb)[^\n|;&]{{0,200}}? -p{_VALUE}", _hide_value),
+    _rule(
+        "sshpass| login.* -p", rf"(?:sshpass| login[^\n|;&]{{0,200}}?) -p ?{_VALUE}", _hide_value
+    ),
     _rule("redis-cli", rf"redis-cli[^\n|;&]{{0,200}}? -a {_VALUE}", _hide_value),
     # The body of a key whose first line was cut off, or never printed.
-    _rule("\n", r"\n(?P<secret>[A-Za-z0-9+/]{60,80}={0,2})(?=\r?\n|\Z)", _hide_if_mixed),
+    _rule(
+        "^[a-z0-9+/]{60}", r"\n(?P<secret>[A-Za-z0-9+/]{60,80}={0,2})(?=\r?\n|\Z)", _hide_if_mixed
+    ),
 )
+_CLUES = Clues(f"(?i){clue}" for clue, _, _ in _RULES)
+_compile = cache(re.compile)
 
 
 def redact(text: str) -> str:
-    lowered = text.lower()
-    for clues, pattern, replace in _RULES:
-        for clue in clues:
-            if clue in lowered:
-                text = pattern.sub(replace, text)
-                break
+    for index in _CLUES.found_in(text):
+        _, pattern, replace = _RULES[index]
+        text = _compile(pattern).sub(replace, text)
     return text
 
 
+@lru_cache(maxsize=1024)
 def names_a_secret(name: str) -> bool:
     """Whether a field of this name holds a secret, whatever its value looks like."""
     return _SECRET_NAME.search(name) is not None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from woodshed.core.checks import failure_summary
+from woodshed.core.clues import Clues
 from woodshed.core.events import Status, ToolCall
 from woodshed.core.text import GAP, one_line
 
@@ -43,49 +44,47 @@ class Signature:
 _E = ErrorType
 _SHELL = r"(?:\S*sh|\(eval\)|env|\S+\.\w+)(?::\d+|: line \d+|: \d+)?: (?:eval: )?(?:line \d+: )?"
 _LOCAL = r"(?:localhost|127\.0\.0\.1|::1\b|\.sock\b)"
+_REFUSED = "(?:ECONNREFUSED|connection refused)"
 
 # The first that matches wins: a cause comes before the symptoms that it brings with it.
-# Each pattern runs only on lines that hold its clue.
 _PATTERNS = [
-    (kind, clue, re.compile(pattern))
-    for kind, clue, pattern in [
-        (_E.UNREAD_FILE, "been read", r"File has not been read yet"),
-        (_E.STALE_EDIT, "string", r"String to replace not found|matches of the string|old_string"),
-        (_E.STALE_EDIT, "modified since", r"has been modified since"),
-        (_E.STALE_EDIT, "fail", r"apply_patch verification failed|SEARCH/REPLACE|patch failed"),
-        (_E.COMMAND_NOT_FOUND, "not found", rf"^{_SHELL}command not found: (\S+)"),
-        (_E.COMMAND_NOT_FOUND, "not found", r"(?:^|: )([^\s:]+): command not found"),
-        (_E.COMMAND_NOT_FOUND, "not found", rf"^{_SHELL}([^\s:/]+): not found"),
-        (_E.COMMAND_NOT_FOUND, "not recognized", r"'([^'\s]+)' is not recognized as"),
-        (_E.COMMAND_NOT_FOUND, "no such file", r"^\S*env: ['‘]?([^\s:'’/]+)['’]?: No such file"),
-        (_E.SHELL_SYNTAX, "no matches found", rf"^{_SHELL}no matches found"),
-        (_E.SHELL_SYNTAX, "sh", rf"^{_SHELL}(?:-c: line \d+: )?(?:[Ss]yntax error|unexpected EOF)"),
-        (_E.SHELL_SYNTAX, ":", rf"^{_SHELL}.*(?:parse error|bad substitution|read-only variable)"),
-        (_E.UNKNOWN_TASK, "missing script", r"(?i)missing script"),
-        (_E.UNKNOWN_TASK, "no rule to make", r"No rule to make target"),
-        (_E.UNKNOWN_TASK, "command", r"(?i)(?:unknown|no such|unrecognized) (?:sub)?command"),
-        (_E.UNKNOWN_TASK, "command", r"is not a \w+ command"),
-        (_E.UNKNOWN_TASK, "found", r"(?i)\b(?:script|task|command|agent type) ['\"].*not found"),
-        (_E.UNKNOWN_TASK, "no", r"(?i)no task \S+ found|does not contain recipe|unknown skill"),
+    (kind, re.compile(pattern))
+    for kind, pattern in [
+        (_E.UNREAD_FILE, r"File has not been read yet"),
+        (_E.STALE_EDIT, r"String to replace not found|matches of the string|old_string"),
+        (_E.STALE_EDIT, r"has been modified since"),
+        (_E.STALE_EDIT, r"apply_patch verification failed|SEARCH/REPLACE|patch failed"),
+        (_E.COMMAND_NOT_FOUND, rf"^{_SHELL}command not found: (\S+)"),
+        (_E.COMMAND_NOT_FOUND, r"(?:^|: )([^\s:]+): command not found"),
+        (_E.COMMAND_NOT_FOUND, rf"^{_SHELL}([^\s:/]+): not found"),
+        (_E.COMMAND_NOT_FOUND, r"'([^'\s]+)' is not recognized as"),
+        (_E.COMMAND_NOT_FOUND, r"^\S*env: ['‘]?([^\s:'’/]+)['’]?: No such file"),
+        (_E.SHELL_SYNTAX, rf"^{_SHELL}no matches found"),
+        (_E.SHELL_SYNTAX, rf"^{_SHELL}(?:-c: line \d+: )?(?:[Ss]yntax error|unexpected EOF)"),
+        (_E.SHELL_SYNTAX, rf"^{_SHELL}.*(?:parse error|bad substitution|read-only variable)"),
+        (_E.UNKNOWN_TASK, r"(?i)missing script"),
+        (_E.UNKNOWN_TASK, r"No rule to make target"),
+        (_E.UNKNOWN_TASK, r"(?i)(?:unknown|no such|unrecognized) (?:sub)?command"),
+        (_E.UNKNOWN_TASK, r"is not a \w+ command"),
+        (_E.UNKNOWN_TASK, r"(?i)\b(?:script|task|command|agent type) ['\"].*not found"),
+        (_E.UNKNOWN_TASK, r"(?i)no task \S+ found|does not contain recipe|unknown skill"),
         (
             _E.BAD_OPTION,
-            "",
             r"(?:[Uu]nknown|[Uu]nrecogni[sz]ed|[Ii]nvalid|[Ii]llegal|[Uu]nexpected|No such) "
             r"(?:shorthand )?(?:option|flag|argument|switch|JSON field)|flag provided but not"
             r"|InputValidationError",
         ),
-        (_E.MISSING_MODULE, "no module named", r"No module named '?([\w.]+)"),
-        (_E.MISSING_MODULE, "cannot find", r"Error.*Cannot find (?:module|package) '([^']+)"),
-        (_E.MISSING_MODULE, "cannot load such", r"cannot load such file -- (\S+)"),
-        (_E.SERVICE_DOWN, "connect", r"Cannot connect to the Docker daemon"),
-        (_E.SERVICE_DOWN, "refused", rf"(?i)^(?=.*{_LOCAL}).*(?:ECONNREFUSED|connection refused)"),
-        (_E.SERVICE_DOWN, "to connect", rf"Failed to connect to {_LOCAL}"),
-        (_E.CONFLICT, "conflict", r"^CONFLICT \(|resolving the conflicts|fix conflicts"),
-        (_E.CONFLICT, "would be overwritten", r"would be overwritten by"),
-        (_E.CONFLICT, "rejected", r"\[rejected\].*(?:non-fast-forward|fetch first|stale info)"),
+        (_E.MISSING_MODULE, r"No module named '?([\w.]+)"),
+        (_E.MISSING_MODULE, r"Error.*Cannot find (?:module|package) '([^']+)"),
+        (_E.MISSING_MODULE, r"cannot load such file -- (\S+)"),
+        (_E.SERVICE_DOWN, r"Cannot connect to the Docker daemon"),
+        (_E.SERVICE_DOWN, rf"(?i){_LOCAL}.*{_REFUSED}|{_REFUSED}.*{_LOCAL}"),
+        (_E.SERVICE_DOWN, rf"Failed to connect to {_LOCAL}"),
+        (_E.CONFLICT, r"^CONFLICT \(|resolving the conflicts|fix conflicts"),
+        (_E.CONFLICT, r"would be overwritten by"),
+        (_E.CONFLICT, r"\[rejected\].*(?:non-fast-forward|fetch first|stale info)"),
         (
             _E.OUTAGE,
-            "",
             r"Could not resolve host|ENOTFOUND|EAI_AGAIN|ECONNRESET|ECONNREFUSED|ETIMEDOUT"
             r"|[Cc]onnection (?:reset|refused|timed out|closed by)|Operation timed out"
             r"|Temporary failure in name|Network is unreachable|TLS handshake timeout|i/o timeout"
@@ -96,28 +95,26 @@ _PATTERNS = [
         ),
         (
             _E.CODE_ERROR,
-            "",
             r"^\s*(?:E\s+)?(?:Syntax|Indentation|Name|Type|Attribute|Assertion|Reference)Error\b"
             r"|error TS\d+|^error\[E\d+\]|^(?:\[\S+\] )?\S+\.\w+:\d+(?::\d+)?: ",
         ),
-        (_E.PERMISSION, "denied", r"[Pp]ermission denied|EACCES"),
-        (_E.PERMISSION, "not permitted", r"Operation not permitted"),
+        (_E.PERMISSION, r"[Pp]ermission denied|EACCES"),
+        (_E.PERMISSION, r"Operation not permitted"),
         (
             _E.MISSING_PATH,
-            "no such file",
             r"(?i)no such file or directory[:,] (?:\w+ )?'?([^\s']+)",
         ),
         (
             _E.MISSING_PATH,
-            "no such file",
             r"(?i)['‘]?([^\s:'‘’]+)['’]?: (?:\[Errno 2\] )?no such file",
         ),
-        (_E.MISSING_PATH, "does not exist", r"(?:File|Path|Directory) does not exist"),
+        (_E.MISSING_PATH, r"(?:File|Path|Directory) does not exist"),
     ]
 ]
+_CLUES = Clues(pattern.pattern for _, pattern in _PATTERNS)
 
 _TELLING = re.compile(
-    r"(?i)error|fatal|fail|cannot|can't|could not|couldn't|unable|invalid|not found|denied|missing"
+    r"error|fatal|fail|cannot|can't|could not|couldn't|unable|invalid|not found|denied|missing"
     r"|required|must|refus|deprecated|not (?:set|allowed|supported|a )|unsupported|unknown"
 )
 _NOISE = re.compile(
@@ -126,6 +123,7 @@ _NOISE = re.compile(
     r"|make(?:\[\d+\])?: \*\*\*.*Error \d+|error: (?:script|recipe) .*(?:exited|failed)"
     r"|error command failed with exit|npm (?:error|ERR!)\s*$)"
 )
+_RAISED = re.compile(r"(?:E\s+)?[\w.]+(?:Error|Exception): ")
 _MAX_LINE = 400
 
 
@@ -142,10 +140,10 @@ def signature_of(call: ToolCall) -> Signature:
 
 def read_output(output: str) -> Signature:
     lines = [line[:_MAX_LINE] for line in output.replace(GAP, "\n").split("\n") if line.strip()]
-    lowered = output.lower()
     summary = failure_summary(output)
-    for kind, clue, pattern in _PATTERNS:
-        if clue not in lowered or (summary and kind in (_E.PERMISSION, _E.MISSING_PATH)):
+    for index in _CLUES.found_in(output):
+        kind, pattern = _PATTERNS[index]
+        if summary and kind in (_E.PERMISSION, _E.MISSING_PATH):
             continue
         for line in lines:
             if match := pattern.search(line):
@@ -159,15 +157,15 @@ def read_output(output: str) -> Signature:
 
 
 def _telling_line(lines: list[str]) -> str | None:
-    raised = [line for line in lines if re.match(r"(?:E\s+)?[\w.]+(?:Error|Exception): ", line)]
+    raised = [line for line in lines if ": " in line and _RAISED.match(line)]
     if raised:
         return one_line(re.sub(r"^E\s+", "", raised[-1]))
-    telling = (line for line in lines if _TELLING.search(line) and not _NOISE.match(line))
+    telling = (line for line in lines if tells_of_error(line) and not _NOISE.match(line))
     return next(map(one_line, telling), None)
 
 
 def tells_of_error(line: str) -> bool:
-    return _TELLING.search(line) is not None
+    return _TELLING.search(line.lower()) is not None
 
 
 _VARYING = [

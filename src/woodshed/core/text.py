@@ -9,6 +9,7 @@ _MARGIN = 400
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_HARMLESS = b"\t\n" + bytes(range(0x20, 0x7F))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -18,7 +19,7 @@ def without_surrogates(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without terminal escapes, control characters and direction overrides."""
-    if text.isprintable():
+    if text.isprintable() or (text.isascii() and not text.encode().translate(None, _HARMLESS)):
         return text
     if "\x1b" in text:
         text = _ESCAPE.sub("", text)

@@ -118,5 +118,8 @@ def _connect(url: str | URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
         connection.execute("PRAGMA synchronous = NORMAL")
+        # Random ids scatter writes over the indexes, so pages are best kept and written late.
+        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute("PRAGMA wal_autocheckpoint = 16000")
 
     return engine

@@ -13,6 +13,7 @@ from woodshed.store import runs
 from woodshed.store.schema import Serial, body_column, chunks, encode, metadata, timestamp, within
 
 _COMMAND_CHARS = 500
+_MAX_PACKED = 20_000
 _HAS_COMMAND = text("command IS NOT NULL")
 
 table = Table(
@@ -39,13 +40,19 @@ table = Table(
 )
 
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+_list_decoder: msgspec.json.Decoder[list[Event]] = msgspec.json.Decoder(list[Event])
+
+Row = tuple[str, str, str, str, str | None, int, str]
+"""The columns from `id` to `body`. A plain tuple is the cheapest to send to a process."""
+
+_OF_RUN = (
+    select(table.c.body).where(table.c.run == bindparam("run")).order_by(table.c.at, table.c.number)
+)
+_OF_SHORT_RUN = _OF_RUN.limit(_MAX_PACKED + 1)
 
 
-def add(db: Connection, events: Sequence[Event], safe: Callable[[Event], Event]) -> set[str]:
-    """Keeps the most complete report of each event. Returns the runs that changed.
-
-    `safe` redacts. It is called here so that replayed events are not redacted for nothing.
-    """
+def rows_of(events: Sequence[Event], safe: Callable[[Event], Event]) -> list[Row]:
+    """The most complete report of each event, redacted by `safe`."""
     best: dict[str, tuple[int, str, Event]] = {}
     last_time: dict[str, str] = {}
     for event in events:
@@ -53,29 +60,49 @@ def add(db: Connection, events: Sequence[Event], safe: Callable[[Event], Event])
         score = completeness(event)
         if event.id not in best or score > best[event.id][0]:
             best[event.id] = score, at, event
-    known = {
-        row.id: row
-        for chunk in chunks(list(best))
-        for row in db.execute(
-            select(table.c.id, table.c.run, table.c.completeness).where(table.c.id.in_(chunk))
-        )
-    }
-    new, better = [], []
-    for score, at, event in best.values():
-        if (row := known.get(event.id)) is None:
-            new.append(_row(safe(event), score) | {"id": event.id, "at": at})
-        elif score > row.completeness:
-            better.append(_row(replace(safe(event), run=row.run), score) | {"event": event.id})
+    return [_row(safe(event), at, score) for score, at, event in best.values()]
+
+
+def add(db: Connection, rows: Sequence[Row]) -> set[str]:
+    """Keeps the most complete report of each event. Returns the runs that changed."""
+    known = {}
+    for chunk in chunks([row[0] for row in rows]):
+        query = f"SELECT id, run, completeness FROM events WHERE id IN ({_marks(db, len(chunk))})"
+        known |= {found.id: found for found in db.exec_driver_sql(query, tuple(chunk))}
+    new, changed = [], set()
+    for row in rows:
+        event_id, run_id, _, _, command, score, body = row
+        if (stored := known.get(event_id)) is None:
+            new.append(row)
+            changed.add(run_id)
+        elif score > stored.completeness:
+            body = encode(replace(_decoder.decode(body), run=stored.run))
+            better = table.update().values(command=command, completeness=score, body=body)
+            db.execute(better.where(table.c.id == event_id))
+            changed.add(stored.run)
     if new:
-        db.execute(table.insert(), new)
-    if better:
-        db.execute(table.update().where(table.c.id == bindparam("event")), better)
-    return {str(row["run"]) for row in new + better}
+        names = ", ".join(table.c.keys()[1:])
+        db.exec_driver_sql(f"INSERT INTO events ({names}) VALUES ({_marks(db, 7)})", new)
+    return changed
+
+
+def _marks(db: Connection, count: int) -> str:
+    """Events skip SQLAlchemy's handling of parameters, which takes as long as SQLite's work."""
+    return ", ".join(["?" if db.dialect.paramstyle == "qmark" else "%s"] * count)
+
+
+def packed(db: Connection, run_id: str) -> str | None:
+    """A run's events, not yet decoded, for `unpack` in another process. None if it is too long."""
+    bodies = db.scalars(_OF_SHORT_RUN, {"run": run_id}).all()
+    return f"[{','.join(bodies)}]" if len(bodies) <= _MAX_PACKED else None
+
+
+def unpack(text: str) -> list[Event]:
+    return _list_decoder.decode(text)
 
 
 def of_run(db: Connection, run_id: str) -> Iterator[Event]:
-    query = select(table.c.body).where(table.c.run == run_id).order_by(table.c.at, table.c.number)
-    for bodies in db.scalars(query).partitions(2000):
+    for bodies in db.scalars(_OF_RUN, {"run": run_id}).partitions(2000):
         yield from map(_decoder.decode, bodies)
 
 
@@ -104,12 +131,9 @@ def shell_calls(
     return [call for call in map(_decoder.decode, db.scalars(query)) if isinstance(call, ToolCall)]
 
 
-def _row(event: Event, score: int) -> dict[str, object]:
-    command = event.command if isinstance(event, ToolCall) else None
-    return {
-        "run": event.run,
-        "kind": event.__struct_config__.tag,
-        "command": command[:_COMMAND_CHARS] if command else None,
-        "completeness": score,
-        "body": encode(event),
-    }
+def _row(event: Event, at: str, score: int) -> Row:
+    command = (
+        event.command[:_COMMAND_CHARS] if isinstance(event, ToolCall) and event.command else None
+    )
+    kind = str(event.__struct_config__.tag)
+    return event.id, event.run, kind, at, command, score, encode(event)

@@ -34,7 +34,11 @@ def put(db: Connection, feedback: Sequence[Feedback]) -> None:
 
 
 def of_run(db: Connection, run_id: str) -> list[Feedback]:
-    query = select(table.c.body).where(table.c.run == run_id)
+    return of_runs(db, [run_id])
+
+
+def of_runs(db: Connection, run_ids: Sequence[str]) -> list[Feedback]:
+    query = select(table.c.body).where(table.c.run.in_(run_ids))
     return load(db, query.order_by(table.c.at.nulls_first(), table.c.id), Feedback)
 
 

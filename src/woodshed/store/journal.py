@@ -20,6 +20,7 @@ table = Table(
     body_column(),
     Index("journal_subject", "subject"),
 )
+_INSERT = table.insert()
 
 
 class Entry(Record, frozen=True, kw_only=True):
@@ -34,7 +35,7 @@ class Entry(Record, frozen=True, kw_only=True):
 def add(db: Connection, actor: str, action: str, subject: str, **details: object) -> None:
     entry = Entry(at=now(), actor=actor, action=action, subject=subject, details=details)
     row = {"at": timestamp(entry.at), "actor": actor, "action": action, "subject": subject}
-    db.execute(table.insert(), row | {"body": encode(entry)})
+    db.execute(_INSERT, row | {"body": encode(entry)})
 
 
 def entries(db: Connection, subject: str | None = None) -> list[Entry]:

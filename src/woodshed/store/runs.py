@@ -5,7 +5,19 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Boolean, Column, Connection, Index, Integer, Table, Text, false, or_, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    false,
+    or_,
+    select,
+)
 
 from woodshed.core.projects import Scope
 from woodshed.core.runs import Run
@@ -30,14 +42,18 @@ table = Table(
 )
 
 _NEWEST_FIRST = (table.c.ended_at.desc().nulls_last(), table.c.id)
+# Built once: building a statement takes longer than running it.
+_ONE = select(table).where(table.c.id == bindparam("key"))
+_INSERT = table.insert()
+_UPDATE = table.update().where(table.c.id == bindparam("key"))
 
 
 def grow(db: Connection, run: Run) -> None:
     """Records that a run has new events. What is already known of it is kept."""
-    row = db.execute(select(table).where(table.c.id == run.id)).first()
+    row = db.execute(_ONE, {"key": run.id}).first()
     if row is None:
         counters = {"revision": 1, "summarised": 0, "origin": run.project}
-        db.execute(table.insert(), _row(run) | counters)
+        db.execute(_INSERT, _row(run) | counters)
         return
     known = msgspec.json.decode(row.body, type=Run)
     merged = replace(
@@ -56,13 +72,18 @@ def unsummarised(db: Connection) -> list[str]:
     return list(db.scalars(select(table.c.id).where(table.c.summarised != table.c.revision)))
 
 
-def put_summary(db: Connection, run: Run) -> None:
-    _update(db, run, summarised=table.c.revision)
+def put_summary(db: Connection, run: Run, revision: int) -> None:
+    _update(db, run, summarised=revision)
 
 
 def get(db: Connection, run_id: str) -> Run | None:
-    found = load(db, select(table.c.body).where(table.c.id == run_id), Run)
-    return found[0] if found else None
+    row = db.execute(_ONE, {"key": run_id}).first()
+    return msgspec.json.decode(row.body, type=Run) if row else None
+
+
+def with_revisions(db: Connection, ids: Sequence[str]) -> list[tuple[Run, int]]:
+    query = select(table.c.body, table.c.revision).where(table.c.id.in_(ids))
+    return [(msgspec.json.decode(body, type=Run), at) for body, at in db.execute(query)]
 
 
 def find(db: Connection, prefix: str) -> Run:
@@ -126,4 +147,4 @@ def _row(run: Run) -> dict[str, object]:
 
 
 def _update(db: Connection, run: Run, **columns: object) -> None:
-    db.execute(table.update().where(table.c.id == run.id).values(_row(run) | columns))
+    db.execute(_UPDATE, _row(run) | columns | {"key": run.id})

@@ -27,17 +27,20 @@ class Scan(Record, frozen=True, kw_only=True):
     occurrences: list[Occurrence]
 
 
-def put(db: Connection, scans: Sequence[Scan]) -> None:
-    rows = [
-        {
-            "detector": scan.detector,
-            "run": scan.run,
-            "version": scan.version,
-            "revision": scan.revision,
-            "body": encode(scan.occurrences),
-        }
-        for scan in scans
-    ]
+Row = dict[str, object]
+
+
+def row_of(scan: Scan) -> Row:
+    return {
+        "detector": scan.detector,
+        "run": scan.run,
+        "version": scan.version,
+        "revision": scan.revision,
+        "body": encode(scan.occurrences),
+    }
+
+
+def put(db: Connection, rows: Sequence[Row]) -> None:
     upsert(db, table, rows)
 
 

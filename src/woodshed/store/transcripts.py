@@ -1,9 +1,12 @@
 """How far each transcript has been read. Paths belong to a host, since teams share a store."""
 
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import asdict
 from sqlalchemy import Column, Connection, LargeBinary, Table, Text, select
 
 from woodshed.core.records import Record
-from woodshed.store.schema import metadata, upsert
+from woodshed.store.schema import chunks, metadata, upsert
 
 table = Table(
     "transcripts",
@@ -28,11 +31,13 @@ def stamps(db: Connection, host: str) -> dict[str, str | None]:
     return {path: stamp for path, stamp in db.execute(query)}
 
 
-def bookmark(db: Connection, host: str, path: str) -> Bookmark:
-    row = db.execute(select(table).where(table.c.host == host, table.c.path == path)).first()
-    return Bookmark(source=row.source, stamp=row.stamp, cursor=row.cursor) if row else Bookmark()
+def bookmarks(db: Connection, host: str, paths: Sequence[str]) -> dict[str, Bookmark]:
+    return {
+        row.path: Bookmark(source=row.source, stamp=row.stamp, cursor=row.cursor)
+        for chunk in chunks(paths)
+        for row in db.execute(select(table).where(table.c.host == host, table.c.path.in_(chunk)))
+    }
 
 
-def put(db: Connection, host: str, path: str, mark: Bookmark) -> None:
-    row = {"source": mark.source, "stamp": mark.stamp, "cursor": mark.cursor}
-    upsert(db, table, [{"host": host, "path": path, **row}])
+def put(db: Connection, host: str, marks: Mapping[str, Bookmark]) -> None:
+    upsert(db, table, [{"host": host, "path": path, **asdict(marks[path])} for path in marks])

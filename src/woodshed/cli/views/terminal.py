@@ -94,6 +94,7 @@ def reading_bar() -> Iterator[Callable[[int, int], None] | None]:
     from rich import progress
 
     columns = ("Reading transcripts", progress.BarColumn(), progress.DownloadColumn())
-    with progress.Progress(*columns, console=out, transient=True) as bar:
+    # No refreshing thread: reading uses several processes only while there is one thread.
+    with progress.Progress(*columns, console=out, transient=True, auto_refresh=False) as bar:
         task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)

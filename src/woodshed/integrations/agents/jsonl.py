@@ -1,10 +1,12 @@
 """Streams a JSON Lines transcript in batches, going on from where the last read stopped."""
 
 import codecs
+import io
 import json
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Generic, TypeVar
 
@@ -50,6 +52,7 @@ class LineReader(ABC, Generic[Line, State]):
         self.runs: dict[str, Run] = {}
         self.events: list[Event] = []
         self._problems: dict[str, list[int]] = {}
+        self._last_line: bytes | None = None
         self.state = self.state_type()
         if cursor:
             self.state = msgspec.msgpack.decode(cursor, type=self.state_type)
@@ -101,9 +104,8 @@ class LineReader(ABC, Generic[Line, State]):
                     break
                 self._skip(problem)
             state.offset += size
-            seam = raw[-_SEAM_BYTES:]
-            state.seam = len(seam), zlib.crc32(seam)
-            state.line -= not raw.endswith(b"\n")  # Its newline is still to come.
+            self._last_line = raw
+            state.line -= raw[-1:] != b"\n"  # Its newline is still to come.
             if state.offset - start > _BATCH_BYTES:
                 start = state.offset
                 yield self._batch(file)
@@ -142,6 +144,9 @@ class LineReader(ABC, Generic[Line, State]):
         self._problems.setdefault(problem, []).append(self.state.line)
 
     def _batch(self, file: BinaryIO) -> Batch:
+        if self._last_line is not None:
+            seam = self._last_line[-_SEAM_BYTES:]
+            self.state.seam = len(seam), zlib.crc32(seam)
         waiting = list(self.state.waiting.items())
         self.events += [call for _, call in waiting]
         self.state.waiting = {key: safe_call(call) for key, call in waiting[-_MAX_WAITING_CALLS:]}
@@ -164,7 +169,7 @@ def _lines(numbers: list[int]) -> str:
 
 def leading_records(head: bytes, limit: int = 200) -> Iterator[dict[str, Any]]:
     """The objects at the start of a file, for telling its format."""
-    for raw in head.split(b"\n", limit)[:limit]:
+    for raw in islice(io.BytesIO(head), limit):
         try:
             data = json.loads(raw.decode(errors="replace"), strict=False)
         except (ValueError, RecursionError):

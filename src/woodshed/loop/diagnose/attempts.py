@@ -7,15 +7,16 @@ from functools import cached_property
 
 from woodshed.core import shell
 from woodshed.core.checks import purpose_of, shows_a_pass
+from woodshed.core.clues import Clues
 from woodshed.core.events import Action, Event, ToolCall
 from woodshed.core.shell import Command
 from woodshed.core.signatures import ErrorType, Signature, read_output, signature_of
 
 _E = ErrorType
 _MAY_MASK = re.compile(r"[|;\n`]")
-_MAY_HAVE_FAILED = re.compile(
-    r"rror|ERR|fatal|[Ff]ail|FAIL|not found|o such|o matches|nknown|nrecogni|nvalid|llegal|denied"
-    r"|issing|No rule|annot|[Dd]eprecated|issues?:"
+_MAY_HAVE_FAILED = Clues(
+    "rror|ERR|fatal|[Ff]ail|FAIL|not found|o such|o matches|nknown|nrecogni|nvalid|llegal|denied"
+    "|issing|No rule|annot|[Dd]eprecated|issues?:".split("|")
 )
 _PLAINLY_AN_ERROR = re.compile(
     r"(?:[\w.-]+:? )?(?:error|fatal|panic|ERR!|ERR_\w+|[\w.]+(?:Error|Exception))\b", re.IGNORECASE
@@ -66,14 +67,25 @@ class Attempt:
         return self.call.action is Action.EDIT or any(each.edits for each in self.commands)
 
 
+_last: tuple[Sequence[Event], list[Attempt]] = (), []
+
+
 def attempts_of(events: Sequence[Event]) -> list[Attempt]:
-    """A command that is still running is left out: the call that sees it end stands for it."""
-    return [
-        Attempt(part, index)
-        for index, event in enumerate(events)
-        if isinstance(event, ToolCall) and not event.running
-        for part in event.parts or (event,)
-    ]
+    """A command that is still running is left out: the call that sees it end stands for it.
+
+    Detectors are handed the same events in turn, so the last answer is kept for the next one.
+    """
+    global _last
+    seen, attempts = _last
+    if seen is not events:
+        attempts = [
+            Attempt(part, index)
+            for index, event in enumerate(events)
+            if isinstance(event, ToolCall) and not event.running
+            for part in event.parts or (event,)
+        ]
+        _last = events, attempts
+    return attempts
 
 
 def _backticks(attempt: Attempt) -> Failure | None:
@@ -98,7 +110,7 @@ def _hidden_failure(attempt: Attempt) -> Failure | None:
     if not call.command or not output:
         return None
     unknown = call.exit_code is None
-    if not (unknown or _MAY_MASK.search(call.command)) or not _MAY_HAVE_FAILED.search(output):
+    if not (unknown or _MAY_MASK.search(call.command)) or not _MAY_HAVE_FAILED.found_in(output):
         return None
     masked = [each for each in attempt.commands if each.masked or unknown]
     signature = read_output(output)

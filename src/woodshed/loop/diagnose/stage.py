@@ -1,24 +1,25 @@
 """Scans the runs that are new or have grown, then draws the findings again."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 
 from msgspec.structs import replace
 
 from woodshed.core.detectors import Detector
+from woodshed.core.events import Event
 from woodshed.core.findings import Finding, FindingStatus, Occurrence
 from woodshed.core.projects import Scope, in_scope
 from woodshed.core.reports import newest
 from woodshed.core.runs import Run
 from woodshed.core.settings import DiagnoseSettings
 from woodshed.loop.diagnose.history import StoredHistory
-from woodshed.store import events, findings, journal, runs, scans
+from woodshed.store import findings, journal, runs, scans
 from woodshed.store.database import Store, Transaction
 from woodshed.store.findings import Stored
 from woodshed.store.scans import Scan
-from woodshed.store.schema import chunks
+from woodshed.store.sweep import sweep
 
 _PIECE_EVENTS = 20_000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -56,21 +57,19 @@ def _scan_changed_runs(store: Store, detectors: Sequence[Detector]) -> None:
         ]
         for run_id, at in revisions.items()
     }
-    for chunk in chunks([run_id for run_id in due if due[run_id]], 100):
-        with store.read() as db:
-            done = [
-                scan
-                for run_id in chunk
-                if (run := runs.get(db, run_id))
-                for scan in _scan(db, run, revisions[run_id], due[run_id])
-            ]
+
+    def scan(run: Run, revision: int, stream: Iterable[Event]) -> list[scans.Row]:
+        return list(map(scans.row_of, _scan(run, revision, iter(stream), due[run.id])))
+
+    for done in sweep(store, [run_id for run_id in due if due[run_id]], scan):
         with store.write() as db:
-            scans.put(db, done)
+            scans.put(db, [row for rows in done for row in rows])
 
 
-def _scan(db: Transaction, run: Run, revision: int, due: Sequence[Detector]) -> Iterator[Scan]:
+def _scan(
+    run: Run, revision: int, stream: Iterator[Event], due: Sequence[Detector]
+) -> Iterator[Scan]:
     found: dict[str, list[Occurrence]] = {detector.name: [] for detector in due}
-    stream = events.of_run(db, run.id)
     while piece := list(islice(stream, _PIECE_EVENTS)):
         for detector in due:
             try:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -23,6 +24,19 @@ from woodshed.store.database import Transaction
 Locate = Callable[[Path], Checkout | None]
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """Runs and events, redacted."""
+
+    runs: list[Run]
+    rows: list[events.Row]
+
+
+def prepare(reported: Sequence[Run], raw: Sequence[Event]) -> Prepared:
+    safe = [safe_run(_with_hint(run, raw)) for run in reported]
+    return Prepared(safe, events.rows_of(raw, safe_event))
+
+
 class Ingest:
     def __init__(self, machine: Machine, locate: Locate) -> None:
         self._machine = machine
@@ -32,8 +46,11 @@ class Ingest:
 
     def add(self, db: Transaction, reported: Sequence[Run], raw: Sequence[Event]) -> set[str]:
         """Redacts and stores. Returns the runs that grew; a run that only replays is not kept."""
-        grown = events.add(db, raw, safe_event)
-        headers = {run.id: self._file(db, safe_run(_with_hint(run, raw))) for run in reported}
+        return self.store(db, prepare(reported, raw))
+
+    def store(self, db: Transaction, prepared: Prepared) -> set[str]:
+        grown = events.add(db, prepared.rows)
+        headers = {run.id: self._file(db, run) for run in prepared.runs}
         for run_id in sorted(grown):
             if run := headers.get(run_id) or runs.get(db, run_id):
                 runs.grow(db, run)

@@ -6,19 +6,18 @@ moment loses nothing, and two commands at once double nothing.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from woodshed.core.errors import WoodshedError
 from woodshed.core.machine import Machine
 from woodshed.core.projects import is_folder
 from woodshed.core.reports import Observation, Skipped
-from woodshed.core.sources import Batch, Source
-from woodshed.integrations.agents.transcript_files import HEAD_BYTES, head_of
+from woodshed.core.sources import Source
+from woodshed.integrations.parallel import ordered_map
 from woodshed.loop.observe import summaries
 from woodshed.loop.observe.discovery import Candidate, candidates
 from woodshed.loop.observe.ingest import Ingest, Locate
+from woodshed.loop.observe.reading import Piece, Reader
 from woodshed.store import journal, runs, transcripts
 from woodshed.store.database import Store
 from woodshed.store.transcripts import Bookmark
@@ -26,7 +25,11 @@ from woodshed.store.transcripts import Bookmark
 Progress = Callable[[int, int], None]
 """Told the bytes read so far, and the bytes to read in all."""
 
-_UNKNOWN_FORMAT = "not a transcript in a format that Woodshed reads"
+_GROUP_BYTES = 6 * 1024 * 1024
+_LARGE_BYTES = 64 * 1024 * 1024
+"""A larger file is streamed here, so that its rows are never all in memory."""
+
+_Group = list[tuple[Candidate, Bookmark]]
 
 
 @dataclass
@@ -45,70 +48,63 @@ class Observer:
             stamps = transcripts.stamps(db, self.machine.host)
         found = candidates(roots, self._skipped)
         changed = [each for each in found if stamps.get(each.name) != each.stamp]
-        total, done = sum(each.size for each in changed), 0
-        ingest = Ingest(self.machine, self.locate)
-        for candidate in changed:
-            for source, batch in self._batches(candidate):
-                self._save(ingest, candidate, source, batch)
-                if self.progress:
-                    self.progress(done + min(batch.bytes_read, candidate.size), total)
-            done += candidate.size
+        total, read = sum(each.size for each in changed), dict[Path, int]()
+        ingest, done = Ingest(self.machine, self.locate), 0
+        for pieces in self._read(changed):
+            self._save(ingest, pieces)
+            for piece in pieces:
+                done += piece.bytes_read - read.get(piece.candidate.path, 0)
+                read[piece.candidate.path] = piece.bytes_read
+            if self.progress:
+                self.progress(done, total)
         summaries.catch_up(self.store)
         return Observation(
             files=len(self._files), runs=len(self._grown), skipped=tuple(self._skipped)
         )
 
-    def _batches(self, candidate: Candidate) -> Iterator[tuple[Bookmark, Batch]]:
-        """Each batch with the bookmark to leave. Only the last one marks the file as read."""
-        with self.store.read() as db:
-            mark = transcripts.bookmark(db, self.machine.host, candidate.name)
-        previous = None
-        try:
-            source = self._recognise(candidate)
-            if source is None:
-                if candidate.expected:
-                    self._skip(candidate, _UNKNOWN_FORMAT)
-                return
-            cursor = mark.cursor if mark.source == source.name else None
-            for batch in source.read(candidate.path, cursor):
-                if previous:
-                    yield Bookmark(source=source.name, cursor=previous.cursor), previous
-                previous = batch
-            last = previous or Batch(cursor=cursor)
-            yield Bookmark(source=source.name, cursor=last.cursor, stamp=candidate.stamp), last
-        except Exception as error:  # Whatever a file does to its reader, its neighbours go on.
-            self._skip(candidate, _cause(error))
-            if previous and source:
-                yield Bookmark(source=source.name, cursor=previous.cursor), previous
+    def _read(self, changed: Sequence[Candidate]) -> Iterator[list[Piece]]:
+        """What to store in each transaction, in the order of the files."""
+        reader = Reader(self.sources)
 
-    def _recognise(self, candidate: Candidate) -> Source | None:
-        # The second look is for a transcript that opens with one huge line.
-        for size in (HEAD_BYTES, 300 * HEAD_BYTES) if candidate.expected else (HEAD_BYTES,):
-            head = head_of(candidate.path, size)
-            for source in self.sources:
-                if source.recognises(candidate.path, head):
-                    return source
-            if head.startswith((b"\xff\xfe", b"\xfe\xff")) and candidate.expected:
-                raise WoodshedError("saved as UTF-16; save it as UTF-8")
-            if len(head) < size - 3:
-                break
-        return None
+        def read_group(group: _Group) -> list[Piece]:
+            return [piece for each in group for piece in reader.pieces(*each)]
 
-    def _save(self, ingest: Ingest, candidate: Candidate, mark: Bookmark, batch: Batch) -> None:
-        for problem in batch.problems:
-            self._skip(candidate, problem)
-        reported = [replace(run, transcript=candidate.name) for run in batch.runs]
+        for large, alike in groupby(changed, lambda each: each.size > _LARGE_BYTES):
+            files = list(alike)
+            groups = self._groups(files)
+            if large:
+                for (file,) in groups:
+                    yield from ([piece] for piece in reader.pieces(*file))
+            else:
+                worthwhile = sum(each.size for each in files) > 2 * _GROUP_BYTES
+                yield from ordered_map(read_group, groups, worthwhile)
+
+    def _groups(self, files: Sequence[Candidate]) -> Iterator[_Group]:
+        group, size = [], 0
+        for file in files:
+            group.append(file)
+            size += file.size
+            if size > _GROUP_BYTES or file is files[-1]:
+                with self.store.read() as db:
+                    names = [each.name for each in group]
+                    marks = transcripts.bookmarks(db, self.machine.host, names)
+                yield [(each, marks.get(each.name, Bookmark())) for each in group]
+                group, size = [], 0
+
+    def _save(self, ingest: Ingest, pieces: Sequence[Piece]) -> None:
+        marks = {}
         with self.store.write() as db:
-            grown = ingest.add(db, reported, batch.events)
-            transcripts.put(db, self.machine.host, candidate.name, mark)
-            if grown:
-                user = self.machine.user
-                journal.add(db, user, "transcript.read", candidate.name, runs=sorted(grown))
-        self._grown |= grown
-        self._files.add(candidate.path)
-
-    def _skip(self, candidate: Candidate, reason: str) -> None:
-        self._skipped.append(Skipped(path=candidate.name, reason=reason))
+            for piece in pieces:
+                name = piece.candidate.name
+                self._skipped += [Skipped(path=name, reason=each) for each in piece.problems]
+                if piece.prepared is None or piece.bookmark is None:
+                    continue
+                if grown := ingest.store(db, piece.prepared):
+                    journal.add(db, self.machine.user, "transcript.read", name, runs=sorted(grown))
+                marks[name] = piece.bookmark
+                self._grown |= grown
+                self._files.add(piece.candidate.path)
+            transcripts.put(db, self.machine.host, marks)
 
 
 def name_project(store: Store, roots: Sequence[Path], project: str, user: str, every: bool) -> None:
@@ -118,11 +114,3 @@ def name_project(store: Store, roots: Sequence[Path], project: str, user: str, e
         if moved := [run for run in found if every or is_folder(run.project)]:
             runs.rename(db, moved, project)
             journal.add(db, user, "project.named", project, runs=[run.id for run in moved])
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, OSError):
-        return error.strerror or "cannot be read"
-    if isinstance(error, WoodshedError):
-        return str(error)
-    return f"its reader failed with {type(error).__name__}; please report this"

@@ -1,33 +1,57 @@
 """Keeps each run's counts and outcome in step with its events and feedback."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
 from msgspec.structs import replace
 
 from woodshed.core.errors import UsageError
+from woodshed.core.events import Event
 from woodshed.core.records import fingerprint, now
 from woodshed.core.reflection import RATING, outcome_of, summarise
 from woodshed.core.runs import Feedback, Judge, Run
 from woodshed.core.text import excerpt
 from woodshed.store import events, feedback, journal, runs
 from woodshed.store.database import Store, Transaction
-from woodshed.store.schema import chunks
+from woodshed.store.sweep import sweep
+
+_Summary = tuple[Run, int, list[Feedback]]
 
 
 def catch_up(store: Store) -> None:
     """Sums up every run that has grown, those that a killed command left behind too."""
     with store.read() as db:
         behind = runs.unsummarised(db)
-    for chunk in chunks(behind, 50):
+    for done in sweep(store, behind, _sum_up):
         with store.write() as db:
-            for run_id in chunk:
-                refresh(db, runs.find(db, run_id))
+            _save(db, done)
 
 
 def refresh(db: Transaction, run: Run) -> Run:
-    run, found = summarise(run, events.of_run(db, run.id))
-    feedback.put(db, found)
-    run = replace(run, outcome=outcome_of(feedback.of_run(db, run.id)))
-    runs.put_summary(db, run)
-    return run
+    ((run, revision),) = runs.with_revisions(db, [run.id])
+    return _save(db, [_sum_up(run, revision, events.of_run(db, run.id))])[0]
+
+
+def _sum_up(run: Run, revision: int, stream: Iterable[Event]) -> _Summary:
+    summed, found = summarise(run, stream)
+    return summed, revision, found
+
+
+def _save(db: Transaction, done: Sequence[_Summary]) -> list[Run]:
+    ids = [run.id for run, _, _ in done]
+    stored = {run.id: (run, revision) for run, revision in runs.with_revisions(db, ids)}
+    # A run that grew meanwhile is left to the command that made it grow.
+    done = [each for each in done if each[0].id in stored and stored[each[0].id][1] == each[1]]
+    feedback.put(db, [each for _, _, found in done for each in found])
+    judged = defaultdict(list)
+    for each in feedback.of_runs(db, ids):
+        judged[each.run].append(each)
+    saved = []
+    for summed, revision, _ in done:
+        project = stored[summed.id][0].project
+        saved.append(replace(summed, project=project, outcome=outcome_of(judged[summed.id])))
+        runs.put_summary(db, saved[-1], revision)
+    return saved
 
 
 def rate(

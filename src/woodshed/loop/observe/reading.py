@@ -1,0 +1,83 @@
+"""Turns files into pieces that are ready to store. Touches no store, so any process can do it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.sources import Batch, Source
+from woodshed.integrations.agents.transcript_files import HEAD_BYTES, head_of
+from woodshed.loop.observe.discovery import Candidate
+from woodshed.loop.observe.ingest import Prepared, prepare
+from woodshed.store.transcripts import Bookmark
+
+_UNKNOWN_FORMAT = "not a transcript in a format that Woodshed reads"
+
+
+@dataclass(frozen=True)
+class Piece:
+    candidate: Candidate
+    problems: Sequence[str] = ()
+    bookmark: Bookmark | None = None
+    """None if nothing could be read. Only a file's last piece marks it as read to its end."""
+    prepared: Prepared | None = None
+    bytes_read: int = 0
+
+
+class Reader:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = list(sources)
+
+    def pieces(self, candidate: Candidate, mark: Bookmark) -> Iterator[Piece]:
+        previous = None
+        try:
+            source = self._recognise(candidate)
+            if source is None:
+                yield Piece(candidate, [_UNKNOWN_FORMAT] if candidate.expected else [])
+                return
+            cursor = mark.cursor if mark.source == source.name else None
+            for batch in source.read(candidate.path, cursor):
+                if previous:
+                    yield _piece(candidate, source, previous)
+                previous = batch
+            last, previous = previous or Batch(cursor=cursor), None
+            yield _piece(candidate, source, last, candidate.stamp)
+        except Exception as error:  # Whatever a file does to its reader, its neighbours go on.
+            if previous and source:
+                yield _piece(candidate, source, previous)
+            yield Piece(candidate, [_cause(error)])
+
+    def _recognise(self, candidate: Candidate) -> Source | None:
+        # The second look is for a transcript that opens with one huge line.
+        for size in (HEAD_BYTES, 300 * HEAD_BYTES) if candidate.expected else (HEAD_BYTES,):
+            head = head_of(candidate.path, size)
+            for source in self._sources:
+                if source.recognises(candidate.path, head):
+                    # The next file is likely to be of the same kind.
+                    self._sources.sort(key=lambda each: each is not source)
+                    return source
+            if head.startswith((b"\xff\xfe", b"\xfe\xff")) and candidate.expected:
+                raise WoodshedError("saved as UTF-16; save it as UTF-8")
+            if len(head) < size - 3:
+                break
+        return None
+
+
+def _piece(candidate: Candidate, source: Source, batch: Batch, stamp: str | None = None) -> Piece:
+    reported = [replace(run, transcript=candidate.name) for run in batch.runs]
+    return Piece(
+        candidate,
+        batch.problems,
+        Bookmark(source=source.name, cursor=batch.cursor, stamp=stamp),
+        prepare(reported, batch.events),
+        min(batch.bytes_read, candidate.size),
+    )
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return error.strerror or "cannot be read"
+    if isinstance(error, WoodshedError):
+        return str(error)
+    return f"its reader failed with {type(error).__name__}; please report this"
