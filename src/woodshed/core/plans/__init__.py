@@ -1,0 +1,1 @@
+"""Mining, choosing, following and refining plans. The record itself is a component."""
