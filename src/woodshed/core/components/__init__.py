@@ -2,7 +2,8 @@
 
 from woodshed.core.components.base import ComponentKind
 from woodshed.core.components.lesson import Lesson
+from woodshed.core.components.plan import Plan
 
-Component = Lesson
+Component = Lesson | Plan
 
-__all__ = ["Component", "ComponentKind", "Lesson"]
+__all__ = ["Component", "ComponentKind", "Lesson", "Plan"]
