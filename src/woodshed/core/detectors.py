@@ -38,7 +38,10 @@ class Detector(Protocol):
     """Change it when `scan` changes, and every run is scanned again."""
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterable[Occurrence]:
-        """`events` are in order. A very long run arrives in several pieces."""
+        """`events` are in order. A very long run arrives in several pieces.
+
+        It may be called in another process, and before the run has its `project` and `user`.
+        """
 
     def conclude(self, occurrences: Sequence[Occurrence], history: History) -> Iterable[Finding]:
         """`occurrences` are oldest first. A finding's id stays the same as evidence grows."""

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
+_encode = msgspec.json.Encoder(order="sorted").encode
+
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):
     """An immutable value that can be stored and printed as JSON."""
@@ -12,8 +14,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
 
 def fingerprint(*parts: object, length: int = 12) -> str:
     """A stable id. The parts are encoded apart, so ("a:b", "c") is not ("a", "b:c")."""
-    encoded = msgspec.json.encode(parts, order="sorted")
-    return hashlib.blake2b(encoded, digest_size=length // 2).hexdigest()
+    return hashlib.blake2b(_encode(parts), digest_size=length // 2).hexdigest()
 
 
 def now() -> datetime:
@@ -26,6 +27,8 @@ def parse_time(value: object) -> datetime | None:
         return None
     try:
         parsed = datetime.fromisoformat(value)
+        if parsed.tzinfo is UTC:
+            return parsed
         return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None

@@ -136,7 +136,12 @@ _compile = cache(re.compile)
 def redact(text: str) -> str:
     for index in _CLUES.found_in(text):
         _, pattern, replace = _RULES[index]
-        text = _compile(pattern).sub(replace, text)
+        hide = _compile(pattern).sub
+        if replace is _hide_assigned and "\n" in text:  # The slowest rule, and the commonest clue.
+            lines = text.split("\n")
+            text = "\n".join(hide(replace, x) if index in _CLUES.found_in(x) else x for x in lines)
+        else:
+            text = hide(replace, text)
     return text
 
 

@@ -1,6 +1,6 @@
 """Events. One row for each id, however many files replay it: the first run to report it owns it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import msgspec
@@ -51,31 +51,43 @@ _OF_RUN = (
 _OF_SHORT_RUN = _OF_RUN.limit(_MAX_PACKED + 1)
 
 
-def rows_of(events: Sequence[Event], safe: Callable[[Event], Event]) -> list[Row]:
-    """The most complete report of each event, redacted by `safe`."""
-    best: dict[str, tuple[int, str, Event]] = {}
-    last_time: dict[str, str] = {}
+def distinct(events: Sequence[Event]) -> list[tuple[str, Event]]:
+    """The most complete report of each event, with the time that gives it its place in its run."""
+    best: dict[str, tuple[datetime | None, Event]] = {}
+    last_time: dict[str, datetime | None] = {}
     for event in events:
-        at = last_time[event.run] = timestamp(event.at) or last_time.get(event.run, "")
-        score = completeness(event)
-        if event.id not in best or score > best[event.id][0]:
-            best[event.id] = score, at, event
-    return [_row(safe(event), at, score) for score, at, event in best.values()]
+        at = last_time[event.run] = event.at or last_time.get(event.run)
+        rival = best.get(event.id)
+        if rival is None or completeness(event) > completeness(rival[1]):
+            best[event.id] = at, event
+    return [(timestamp(at) or "", event) for at, event in best.values()]
 
 
-def add(db: Connection, rows: Sequence[Row]) -> set[str]:
-    """Keeps the most complete report of each event. Returns the runs that changed."""
+def row_of(at: str, event: Event) -> Row:
+    command = event.command if isinstance(event, ToolCall) else None
+    command = command[:_COMMAND_CHARS] if command else None
+    kind = str(type(event).__struct_config__.tag)
+    return event.id, event.run, kind, at, command, completeness(event), encode(event)
+
+
+def add(db: Connection, rows: Sequence[Row]) -> tuple[set[str], set[str]]:
+    """Keeps the most complete report of each event.
+
+    Returns the runs that changed, and those that reported an event which was already here.
+    """
     known = {}
     for chunk in chunks([row[0] for row in rows]):
         query = f"SELECT id, run, completeness FROM events WHERE id IN ({_marks(db, len(chunk))})"
         known |= {found.id: found for found in db.exec_driver_sql(query, tuple(chunk))}
-    new, changed = [], set()
+    new, changed, repeating = [], set(), set()
     for row in rows:
         event_id, run_id, _, _, command, score, body = row
         if (stored := known.get(event_id)) is None:
             new.append(row)
             changed.add(run_id)
-        elif score > stored.completeness:
+            continue
+        repeating.add(run_id)
+        if score > stored.completeness:
             body = encode(replace(_decoder.decode(body), run=stored.run))
             better = table.update().values(command=command, completeness=score, body=body)
             db.execute(better.where(table.c.id == event_id))
@@ -83,7 +95,7 @@ def add(db: Connection, rows: Sequence[Row]) -> set[str]:
     if new:
         names = ", ".join(table.c.keys()[1:])
         db.exec_driver_sql(f"INSERT INTO events ({names}) VALUES ({_marks(db, 7)})", new)
-    return changed
+    return changed, repeating
 
 
 def _marks(db: Connection, count: int) -> str:
@@ -129,11 +141,3 @@ def shell_calls(
         .limit(limit)
     )
     return [call for call in map(_decoder.decode, db.scalars(query)) if isinstance(call, ToolCall)]
-
-
-def _row(event: Event, at: str, score: int) -> Row:
-    command = (
-        event.command[:_COMMAND_CHARS] if isinstance(event, ToolCall) and event.command else None
-    )
-    kind = str(event.__struct_config__.tag)
-    return event.id, event.run, kind, at, command, score, encode(event)

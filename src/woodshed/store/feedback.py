@@ -33,6 +33,11 @@ def put(db: Connection, feedback: Sequence[Feedback]) -> None:
     upsert(db, table, rows)
 
 
+def order(feedback: Feedback) -> tuple[str, str]:
+    """The key that `of_run` sorts by."""
+    return timestamp(feedback.at) or "", feedback.id
+
+
 def of_run(db: Connection, run_id: str) -> list[Feedback]:
     return of_runs(db, [run_id])
 

@@ -48,12 +48,16 @@ _INSERT = table.insert()
 _UPDATE = table.update().where(table.c.id == bindparam("key"))
 
 
+def add(db: Connection, run: Run, summarised: bool) -> None:
+    counters = {"revision": 1, "summarised": int(summarised), "origin": run.project}
+    db.execute(_INSERT, _row(run) | counters)
+
+
 def grow(db: Connection, run: Run) -> None:
     """Records that a run has new events. What is already known of it is kept."""
     row = db.execute(_ONE, {"key": run.id}).first()
     if row is None:
-        counters = {"revision": 1, "summarised": 0, "origin": run.project}
-        db.execute(_INSERT, _row(run) | counters)
+        add(db, run, summarised=False)
         return
     known = msgspec.json.decode(row.body, type=Run)
     merged = replace(

@@ -43,7 +43,11 @@ def encode(record: object) -> str:
 
 def timestamp(at: datetime | None) -> str | None:
     """Times are stored as text of one width, which sorts the same in every database."""
-    return at.astimezone(UTC).isoformat(timespec="microseconds") if at else None
+    if at is None:
+        return None
+    if at.tzinfo is UTC and at.microsecond:  # The same text, four times as fast.
+        return msgspec.json.encode(at)[1:-2].decode() + "+00:00"
+    return at.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def load(db: Connection, query: Select[Any], record: type[T]) -> list[T]:

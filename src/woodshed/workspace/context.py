@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from woodshed.core.detectors import Detector
 from woodshed.core.machine import Machine
 from woodshed.core.projects import Checkout, Scope
 from woodshed.core.renderers import Renderer
@@ -34,6 +35,10 @@ class Context:
     @cached_property
     def settings(self) -> Settings:
         return load_settings(self.root)
+
+    @cached_property
+    def detectors(self) -> list[Detector]:
+        return plugins.load_all("detectors")
 
     @cached_property
     def renderers(self) -> list[Renderer]:

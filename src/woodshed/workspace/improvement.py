@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +13,6 @@ from woodshed.core.projects import Scope
 from woodshed.core.proposals import ProposalStatus
 from woodshed.core.records import now
 from woodshed.core.reports import Observation, Report, newest, stats_of
-from woodshed.integrations import plugins
 from woodshed.loop.diagnose import stage
 from woodshed.loop.observe.stage import Progress
 from woodshed.store import findings, proposals, reports, runs
@@ -28,9 +28,9 @@ _S = ProposalStatus
 def diagnose(context: Context, scope: Scope, last: int | None) -> None:
     if last is not None and last < 1:
         raise UsageError(f"--last needs at least 1 run, not {last}.")
-    detectors, window = plugins.load_all("detectors"), (scope, last) if last else None
+    window = (scope, last) if last else None
     stage.diagnose(
-        context.store, detectors, context.settings.diagnose, context.machine.user, window
+        context.store, context.detectors, context.settings.diagnose, context.machine.user, window
     )
 
 
@@ -41,7 +41,8 @@ def improve(
     last: int | None,
     progress: Progress | None,
 ) -> Report:
-    observed = observation.observe(context, paths, project, progress)
+    scan = partial(stage.scan_new_run, context.detectors)
+    observed = observation.observe(context, paths, project, progress, scan)
     with context.store.read() as db:
         no_history = not runs.projects(db)
     if no_history and not paths:

@@ -11,13 +11,18 @@ from woodshed.core.reports import Observation
 from woodshed.core.sources import Source
 from woodshed.core.text import excerpt, one_line
 from woodshed.integrations import git, plugins
+from woodshed.loop.observe.ingest import Scanner
 from woodshed.loop.observe.stage import Observer, Progress, name_project
 from woodshed.store import runs
 from woodshed.workspace.context import Context
 
 
 def observe(
-    context: Context, paths: Sequence[str | Path], project: str | None, progress: Progress | None
+    context: Context,
+    paths: Sequence[str | Path],
+    project: str | None,
+    progress: Progress | None,
+    scan: Scanner | None = None,
 ) -> Observation:
     if project is not None and one_line(project) in ("", PERSONAL):
         raise UsageError(f"{project!r} cannot be a project's name.")
@@ -26,7 +31,7 @@ def observe(
         place for source in sources for place in source.locations(context.machine)
     ]
     roots = [place.resolve() for place in places if place.exists()]
-    observer = Observer(context.store, context.machine, sources, git.checkout_of, progress)
+    observer = Observer(context.store, context.machine, sources, git.checkout_of, progress, scan)
     observation = observer.observe(roots)
     # Without paths, a known project is being picked, and the others' runs stay where they are.
     if project and (paths or not known_project(context, project)):

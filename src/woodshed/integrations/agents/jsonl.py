@@ -49,6 +49,7 @@ class LineReader(ABC, Generic[Line, State]):
 
     def __init__(self, path: Path, cursor: bytes | None) -> None:
         self.path = path
+        self._name = str(path)
         self.runs: dict[str, Run] = {}
         self.events: list[Event] = []
         self._problems: dict[str, list[int]] = {}
@@ -67,7 +68,7 @@ class LineReader(ABC, Generic[Line, State]):
 
     @property
     def pointer(self) -> str:
-        return f"{self.path}:{self.state.line}"
+        return f"{self._name}:{self.state.line}"
 
     def batches(self) -> Iterator[Batch]:
         with open_transcript(self.path) as (content, file):

@@ -47,6 +47,13 @@ def diagnose(
         _save(db, found, scope, user)
 
 
+def scan_new_run(
+    detectors: Sequence[Detector], run: Run, events: Sequence[Event]
+) -> list[scans.Row]:
+    """For whoever has a new run's events at hand, to save reading them back."""
+    return list(map(scans.row_of, _scan(run, 1, iter(events), detectors)))
+
+
 def _scan_changed_runs(store: Store, detectors: Sequence[Detector]) -> None:
     with store.read() as db:
         revisions = runs.revisions(db)

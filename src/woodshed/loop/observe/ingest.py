@@ -1,8 +1,10 @@
 """The one way into the store for runs and events, whoever reports them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,11 +19,25 @@ from woodshed.core.projects import (
     project_of_remote,
     remote_in,
 )
-from woodshed.core.runs import Run
-from woodshed.store import events, folders, runs
+from woodshed.core.reflection import outcome_of, summarise
+from woodshed.core.runs import Feedback, Run
+from woodshed.store import events, feedback, folders, runs, scans
 from woodshed.store.database import Transaction
 
 Locate = Callable[[Path], Checkout | None]
+
+
+Scanner = Callable[[Run, Sequence[Event]], list[scans.Row]]
+"""What diagnosis would note about a run's first revision."""
+
+
+@dataclass(frozen=True)
+class Digest:
+    """A run summed up and scanned while its events were at hand. It holds if they are all new."""
+
+    run: Run
+    feedback: list[Feedback]
+    scans: list[scans.Row]
 
 
 @dataclass(frozen=True)
@@ -30,11 +46,27 @@ class Prepared:
 
     runs: list[Run]
     rows: list[events.Row]
+    digests: dict[str, Digest]
 
 
-def prepare(reported: Sequence[Run], raw: Sequence[Event]) -> Prepared:
+def prepare(
+    reported: Sequence[Run], raw: Sequence[Event], whole: bool = False, scan: Scanner | None = None
+) -> Prepared:
+    """`whole` says that these are all the events of a file."""
     safe = [safe_run(_with_hint(run, raw)) for run in reported]
-    return Prepared(safe, events.rows_of(raw, safe_event))
+    timed = [(at, safe_event(event)) for at, event in events.distinct(raw)]
+    rows = [events.row_of(at, event) for at, event in timed]
+    by_run = defaultdict(list)
+    for _, event in sorted(timed, key=itemgetter(0)) if whole else ():
+        by_run[event.run].append(event)
+    digests = {run.id: _digest(run, by_run[run.id], scan) for run in safe if run.id in by_run}
+    return Prepared(safe, rows, digests)
+
+
+def _digest(run: Run, ordered: Sequence[Event], scan: Scanner | None) -> Digest:
+    run, found = summarise(run, ordered)
+    run = replace(run, outcome=outcome_of(sorted(found, key=feedback.order)))
+    return Digest(run, found, scan(run, ordered) if scan and not run.practice else [])
 
 
 class Ingest:
@@ -46,14 +78,26 @@ class Ingest:
 
     def add(self, db: Transaction, reported: Sequence[Run], raw: Sequence[Event]) -> set[str]:
         """Redacts and stores. Returns the runs that grew; a run that only replays is not kept."""
-        return self.store(db, prepare(reported, raw))
+        return self.store(db, [prepare(reported, raw)])[0]
 
-    def store(self, db: Transaction, prepared: Prepared) -> set[str]:
-        grown = events.add(db, prepared.rows)
-        headers = {run.id: self._file(db, run) for run in prepared.runs}
-        for run_id in sorted(grown):
-            if run := headers.get(run_id) or runs.get(db, run_id):
-                runs.grow(db, run)
+    def store(self, db: Transaction, pieces: Sequence[Prepared]) -> list[set[str]]:
+        """The runs that each piece made grow."""
+        grown, used = [], []
+        for piece in pieces:
+            changed, repeating = events.add(db, piece.rows)
+            grown.append(changed)
+            headers = {run.id: self._file(db, run) for run in piece.runs}
+            for run_id in sorted(changed):
+                known, digest = runs.get(db, run_id), piece.digests.get(run_id)
+                if digest and not known and run_id not in repeating:
+                    filed = headers[run_id]
+                    run = replace(digest.run, project=filed.project, user=filed.user)
+                    runs.add(db, run, summarised=True)
+                    used.append(digest)
+                elif header := headers.get(run_id) or known:
+                    runs.grow(db, header)
+        feedback.put(db, [each for digest in used for each in digest.feedback])
+        scans.put(db, [row for digest in used for row in digest.scans])
         return grown
 
     def _file(self, db: Transaction, run: Run) -> Run:

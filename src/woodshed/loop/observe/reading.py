@@ -9,7 +9,7 @@ from woodshed.core.errors import WoodshedError
 from woodshed.core.sources import Batch, Source
 from woodshed.integrations.agents.transcript_files import HEAD_BYTES, head_of
 from woodshed.loop.observe.discovery import Candidate
-from woodshed.loop.observe.ingest import Prepared, prepare
+from woodshed.loop.observe.ingest import Prepared, Scanner, prepare
 from woodshed.store.transcripts import Bookmark
 
 _UNKNOWN_FORMAT = "not a transcript in a format that Woodshed reads"
@@ -26,7 +26,8 @@ class Piece:
 
 
 class Reader:
-    def __init__(self, sources: Sequence[Source]) -> None:
+    def __init__(self, sources: Sequence[Source], scan: Scanner | None) -> None:
+        self._scan = scan
         self._sources = list(sources)
 
     def pieces(self, candidate: Candidate, mark: Bookmark) -> Iterator[Piece]:
@@ -37,12 +38,14 @@ class Reader:
                 yield Piece(candidate, [_UNKNOWN_FORMAT] if candidate.expected else [])
                 return
             cursor = mark.cursor if mark.source == source.name else None
+            whole = cursor is None
             for batch in source.read(candidate.path, cursor):
                 if previous:
+                    whole = False
                     yield _piece(candidate, source, previous)
                 previous = batch
             last, previous = previous or Batch(cursor=cursor), None
-            yield _piece(candidate, source, last, candidate.stamp)
+            yield _piece(candidate, source, last, candidate.stamp, whole, self._scan)
         except Exception as error:  # Whatever a file does to its reader, its neighbours go on.
             if previous and source:
                 yield _piece(candidate, source, previous)
@@ -64,13 +67,20 @@ class Reader:
         return None
 
 
-def _piece(candidate: Candidate, source: Source, batch: Batch, stamp: str | None = None) -> Piece:
+def _piece(
+    candidate: Candidate,
+    source: Source,
+    batch: Batch,
+    stamp: str | None = None,
+    whole: bool = False,
+    scan: Scanner | None = None,
+) -> Piece:
     reported = [replace(run, transcript=candidate.name) for run in batch.runs]
     return Piece(
         candidate,
         batch.problems,
         Bookmark(source=source.name, cursor=batch.cursor, stamp=stamp),
-        prepare(reported, batch.events),
+        prepare(reported, batch.events, whole, scan),
         min(batch.bytes_read, candidate.size),
     )
 

@@ -16,7 +16,7 @@ from woodshed.core.sources import Source
 from woodshed.integrations.parallel import ordered_map
 from woodshed.loop.observe import summaries
 from woodshed.loop.observe.discovery import Candidate, candidates
-from woodshed.loop.observe.ingest import Ingest, Locate
+from woodshed.loop.observe.ingest import Ingest, Locate, Scanner
 from woodshed.loop.observe.reading import Piece, Reader
 from woodshed.store import journal, runs, transcripts
 from woodshed.store.database import Store
@@ -39,6 +39,7 @@ class Observer:
     sources: Sequence[Source]
     locate: Locate
     progress: Progress | None = None
+    scan: Scanner | None = None
     _skipped: list[Skipped] = field(default_factory=list)
     _grown: set[str] = field(default_factory=set)
     _files: set[Path] = field(default_factory=set)
@@ -64,7 +65,7 @@ class Observer:
 
     def _read(self, changed: Sequence[Candidate]) -> Iterator[list[Piece]]:
         """What to store in each transaction, in the order of the files."""
-        reader = Reader(self.sources)
+        reader = Reader(self.sources, self.scan)
 
         def read_group(group: _Group) -> list[Piece]:
             return [piece for each in group for piece in reader.pieces(*each)]
@@ -92,19 +93,23 @@ class Observer:
                 group, size = [], 0
 
     def _save(self, ingest: Ingest, pieces: Sequence[Piece]) -> None:
-        marks = {}
+        for piece in pieces:
+            name = piece.candidate.name
+            self._skipped += [Skipped(path=name, reason=each) for each in piece.problems]
+        read = {each.candidate.name: each.bookmark for each in pieces if each.bookmark}
+        prepared = [(each.candidate, each.prepared) for each in pieces if each.prepared]
+        if not prepared:
+            return
         with self.store.write() as db:
-            for piece in pieces:
-                name = piece.candidate.name
-                self._skipped += [Skipped(path=name, reason=each) for each in piece.problems]
-                if piece.prepared is None or piece.bookmark is None:
-                    continue
-                if grown := ingest.store(db, piece.prepared):
-                    journal.add(db, self.machine.user, "transcript.read", name, runs=sorted(grown))
-                marks[name] = piece.bookmark
-                self._grown |= grown
-                self._files.add(piece.candidate.path)
-            transcripts.put(db, self.machine.host, marks)
+            grown = ingest.store(db, [each for _, each in prepared])
+            for (file, _), ids in zip(prepared, grown, strict=True):
+                if ids:
+                    journal.add(
+                        db, self.machine.user, "transcript.read", file.name, runs=sorted(ids)
+                    )
+            transcripts.put(db, self.machine.host, read)
+        self._grown.update(*grown)
+        self._files.update(file.path for file, _ in prepared)
 
 
 def name_project(store: Store, roots: Sequence[Path], project: str, user: str, every: bool) -> None:

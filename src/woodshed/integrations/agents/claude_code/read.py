@@ -111,15 +111,16 @@ class _Reader(LineReader[Line, _State]):
         }
 
     def _assistant(self, line: Line, body: Body) -> None:
-        called = []
+        called, texts = [], []
         for block in body.blocks:
+            if block.text:
+                texts.append(block.text)
             if block.type == "tool_use" and block.id:
                 common = self._common(line, "call", block.id)
                 fields = tools.call_fields(block.name or "unknown", block.input)
                 self.state.waiting[block.id] = ToolCall(folder=line.cwd, **common, **fields)
                 called.append(fields["tool"])
-        text = "\n".join(block.text for block in body.blocks if block.text)
-        if text:
+        if text := "\n".join(texts):
             actor = Actor.SYSTEM if body.model == "<synthetic>" else Actor.AGENT
             self.events.append(Message(text=text, actor=actor, **self._common(line, "message")))
         if body.usage and body.model != "<synthetic>":
@@ -132,13 +133,14 @@ class _Reader(LineReader[Line, _State]):
             self._response(line, body, usage, tuple(called))
 
     def _response(self, line: Line, body: Body, usage: Usage, called: tuple[str, ...]) -> None:
-        response = ModelCall(
-            usage=usage, model=body.model, tools=called, **self._common(line, "response", body.id)
-        )
         earlier = self.state.response
         if earlier and body.id and body.id == self.state.response_id:
-            largest = max(usage, earlier.usage, key=lambda each: each.output_tokens or 0)
-            response = replace(earlier, usage=largest, tools=earlier.tools + called)
+            grew = (usage.output_tokens or 0) >= (earlier.usage.output_tokens or 0)
+            usage = usage if grew else earlier.usage
+            response = replace(earlier, usage=usage, tools=earlier.tools + called)
+        else:
+            common = self._common(line, "response", body.id)
+            response = ModelCall(usage=usage, model=body.model, tools=called, **common)
         self.state.response, self.state.response_id = response, body.id
         self.events.append(response)
 

@@ -23,6 +23,8 @@ class Block(msgspec.Struct):
 
     @property
     def result(self) -> str:
+        if isinstance(self.content, str):
+            return self.content
         pieces = self.content if isinstance(self.content, list) else [self.content or ""]
         return "\n".join(each if isinstance(each, str) else each.text or "" for each in pieces)
 
