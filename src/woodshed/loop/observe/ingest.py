@@ -53,7 +53,10 @@ def prepare(
     reported: Sequence[Run], raw: Sequence[Event], whole: bool = False, scan: Scanner | None = None
 ) -> Prepared:
     """`whole` says that these are all the events of a file."""
-    safe = [safe_run(_with_hint(run, raw)) for run in reported]
+    active = defaultdict(list)
+    for event in raw:
+        active[event.run].append(event)
+    safe = [safe_run(_with_hint(run, active[run.id])) for run in reported if run.id in active]
     timed = [(at, safe_event(event)) for at, event in events.distinct(raw)]
     rows = [events.row_of(at, event) for at, event in timed]
     by_run = defaultdict(list)
@@ -138,7 +141,7 @@ class Ingest:
 
 
 def _with_hint(run: Run, raw: Sequence[Event]) -> Run:
-    calls = (each for each in raw if isinstance(each, ToolCall) and each.run == run.id)
+    calls = (each for each in raw if isinstance(each, ToolCall))
     here = (call for call in calls if call.folder in (None, run.folder))
     hint = None if run.remote else next(filter(None, map(remote_in, here)), None)
     return replace(run, remote_hint=hint) if hint else run
