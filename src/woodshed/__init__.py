@@ -7,14 +7,20 @@ hook does on every tool call, costs next to nothing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from woodshed.core.errors import WoodshedError
+    from woodshed.core.statistics.comparison import compare
+    from woodshed.core.statistics.sequential import Verdict
+    from woodshed.workspace.trials import Terms
     from woodshed.workspace.workspace import Workspace
 
 __version__ = "0.1.0"
-__all__ = ["WoodshedError", "Workspace", "__version__"]
+__all__ = ["Terms", "Verdict", "WoodshedError", "Workspace", "__version__", "compare"]
 
 _HOMES = {
+    "Terms": "woodshed.workspace.trials",
+    "Verdict": "woodshed.core.statistics.sequential",
     "WoodshedError": "woodshed.core.errors",
     "Workspace": "woodshed.workspace.workspace",
+    "compare": "woodshed.core.statistics.comparison",
 }
 
 

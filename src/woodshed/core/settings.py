@@ -36,8 +36,15 @@ class PracticeSettings(Section, frozen=True, kw_only=True):
     ] = ()
 
 
+class ProofSettings(Section, frozen=True, kw_only=True):
+    max_runs: Annotated[int, Meta(ge=2, description="For one trial, both arms together.")] = 90
+    parallel: Annotated[int, Meta(ge=1, description="Practice runs at a time.")] = 2
+    regression_steps: Annotated[int, Meta(ge=1, description="For one regression task.")] = 20
+
+
 class Settings(Section, frozen=True, kw_only=True):
     diagnose: DiagnoseSettings = DiagnoseSettings()
     model: ModelSettings = ModelSettings()
     notebook: NotebookSettings = NotebookSettings()
     practice: PracticeSettings = PracticeSettings()
+    proof: ProofSettings = ProofSettings()

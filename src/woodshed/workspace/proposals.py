@@ -21,7 +21,7 @@ from woodshed.store.database import Transaction
 from woodshed.workspace.context import Context
 
 
-def _say_no(_question: str) -> bool:
+def say_no(_question: str) -> bool:
     return False
 
 
@@ -96,11 +96,11 @@ class Proposals:
         """The only way back for a fix that was rejected or rolled back."""
         return self._decide(proposal_id, Choice.REOPEN, None)
 
-    def apply(self, proposal_id: str, *, confirm: Confirm = _say_no) -> Applied:
+    def apply(self, proposal_id: str, *, confirm: Confirm = say_no) -> Applied:
         """`confirm` is asked before writing into another project, or over a hand edit."""
         return installer(self._context).apply(proposal_id, confirm)
 
-    def rollback(self, proposal_id: str, *, confirm: Confirm = _say_no) -> Applied:
+    def rollback(self, proposal_id: str, *, confirm: Confirm = say_no) -> Applied:
         gate.require_person(self._context.machine.environment)
         return installer(self._context).rollback(proposal_id, confirm)
 

@@ -16,6 +16,8 @@ from woodshed.workspace.models import Models
 from woodshed.workspace.profiles import Profiles
 from woodshed.workspace.proposals import Proposals
 from woodshed.workspace.runs import Runs
+from woodshed.workspace.status import Overview, overview
+from woodshed.workspace.trials import Trials
 
 
 class Workspace:
@@ -46,6 +48,7 @@ class Workspace:
         self.findings = Findings(self.context)
         self.proposals = Proposals(self.context)
         self.profiles = Profiles(self.context)
+        self.trials = Trials(self.context)
         self.models = Models(self.context)
 
     def observe(
@@ -73,6 +76,10 @@ class Workspace:
     ) -> Report:
         """Observes, diagnoses and proposes. With `last`, the report is saved as well."""
         return improvement.improve(self.context, paths, project, last, progress)
+
+    def status(self) -> Overview:
+        """Where things stand, with the field score of each applied fix."""
+        return overview(self.context)
 
     def close(self) -> None:
         self.context.store.close()

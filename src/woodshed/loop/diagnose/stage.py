@@ -34,7 +34,7 @@ def diagnose(
     window: tuple[Scope, int] | None = None,
 ) -> None:
     """With a `window`, the findings of its scope come from the last so many runs alone."""
-    _scan_changed_runs(store, detectors)
+    scan_changed_runs(store, detectors)
     scope, last = window or (None, None)
     with store.read() as db:
         history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
@@ -54,7 +54,7 @@ def scan_new_run(
     return list(map(scans.row_of, _scan(run, 1, iter(events), detectors)))
 
 
-def _scan_changed_runs(store: Store, detectors: Sequence[Detector]) -> None:
+def scan_changed_runs(store: Store, detectors: Sequence[Detector]) -> None:
     with store.read() as db:
         revisions = runs.revisions(db)
         seen = [scans.revisions(db, each.name, str(each.version)) for each in detectors]
