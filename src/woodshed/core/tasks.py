@@ -50,6 +50,11 @@ def script(path: str, body: str) -> File:
     return File(path=path, content=f"#!/bin/bash\n{body.strip()}\n".encode(), executable=True)
 
 
+def scored(command: str) -> str:
+    """The end of a check that passes if the command does. Harbor needs the reward in a file."""
+    return f"(\n{command}\n) 2>&1\necho $(($? == 0)) > {REWARD_FOLDER}/reward.txt"
+
+
 def _contents(files: Iterable[File]) -> list[tuple[str, bytes, bool, bool]]:
     # Scripts are run through bash, so a checkout that loses their mode changes nothing.
     return sorted(

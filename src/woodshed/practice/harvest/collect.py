@@ -1,0 +1,95 @@
+"""Goes through commits and findings, and keeps each task as soon as it has passed its check."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.findings import Finding
+from woodshed.core.records import Record
+from woodshed.core.tasks import Task
+from woodshed.core.text import excerpt, one_line
+from woodshed.integrations.tasks.library import Library
+from woodshed.practice.controls import IDLE, NEEDS_PROGRAM, NEEDS_SERVICE, Flaw
+from woodshed.practice.harvest import history
+from woodshed.practice.harvest.commits import Commit, recent_commits
+from woodshed.practice.harvest.drills import drills_of
+from woodshed.practice.runner import Runner
+
+_GIVE_UP_AFTER = 8
+
+
+class PassedOver(Record, frozen=True, kw_only=True):
+    kind: str
+    """`commit` or `finding`."""
+    id: str
+    title: str
+    reason: str
+    detail: str = ""
+
+
+@dataclass
+class Harvester:
+    runner: Runner
+    library: Library
+    tell: Callable[[str], None]
+    kept: list[Task] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
+
+    def from_findings(self, findings: Sequence[Finding], head: str) -> None:
+        present = set(self.library.ids())
+        drilled = {task.finding for task in self.library.checked()}
+        for finding in findings:
+            made: list[Task] | Flaw = Flaw(reason="it has drills already")
+            if finding.id not in drilled:
+                made = drills_of(self.runner, self.library.root, head, finding)
+            if isinstance(made, Flaw):
+                self._pass_over("finding", finding.id, finding.title, made)
+                continue
+            self.kept += [self.library.add(each, True) for each in made if each.id not in present]
+            self.tell(f"Made drills for finding {finding.id[:8]}: {finding.title}")
+
+    def from_history(self, *, wanted: int, commits: int, test: str | None, jobs: int) -> None:
+        drafts, unrunnable = self._drafts(commits, test), 0
+        with ThreadPoolExecutor(jobs) as pool:
+            while batch := list(islice(drafts, min(jobs, wanted))):
+                self.runner.prepare(IDLE, [draft.task for _, draft in batch])
+                flaws = pool.map(partial(history.flaw_in, self.runner), [each for _, each in batch])
+                for (commit, draft), flaw in zip(batch, flaws, strict=True):
+                    if flaw is None:
+                        self.kept.append(self.library.add(draft.task, True))
+                        wanted -= 1
+                    else:
+                        self._pass_over("commit", commit.id, commit.subject, flaw)
+                    lacking = flaw is not None and flaw.reason in (NEEDS_PROGRAM, NEEDS_SERVICE)
+                    unrunnable = unrunnable + 1 if lacking else 0
+                    self.tell(
+                        f"{commit.id[:7]} {f'passed over: {flaw.reason}' if flaw else 'kept'}"
+                    )
+                if unrunnable >= _GIVE_UP_AFTER:
+                    self.tell(
+                        f"Stopped: the tests of {unrunnable} commits in a row cannot run here."
+                    )
+                    return
+
+    def _drafts(self, commits: int, test: str | None) -> Iterator[tuple[Commit, history.Draft]]:
+        present = set(self.library.ids())
+        for commit in recent_commits(self.library.root, commits):
+            draft: history.Draft | Flaw = Flaw(reason="it is a task already")
+            try:
+                if history.task_id(commit) not in present:
+                    draft = history.draft_of(self.library.root, commit, test)
+            except WoodshedError as error:
+                draft = Flaw(reason="its files cannot be read", detail=str(error))
+            if isinstance(draft, Flaw):
+                self._pass_over("commit", commit.id, commit.subject, draft)
+            else:
+                yield commit, draft
+
+    def _pass_over(self, kind: str, source: str, title: str, flaw: Flaw) -> None:
+        title = one_line(excerpt(title, 400), 120)
+        self.passed_over.append(
+            PassedOver(kind=kind, id=source, title=title, reason=flaw.reason, detail=flaw.detail)
+        )

@@ -1,0 +1,208 @@
+"""Tasks, as the API offers them."""
+
+import builtins
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec.structs import replace
+
+from woodshed.core.attempts import Attempt, Ending
+from woodshed.core.errors import RefusedError, UsageError, WoodshedError
+from woodshed.core.records import Record
+from woodshed.core.tasks import (
+    SOLVE_SCRIPT,
+    TEST_SCRIPT,
+    Seed,
+    Split,
+    Task,
+    scored,
+    script,
+    split_of,
+)
+from woodshed.core.text import count
+from woodshed.integrations.tasks.library import Entry, Library
+from woodshed.practice.controls import IDLE, ORACLE, REPEATS, Flaw, flaw_of
+from woodshed.practice.harvest.collect import Harvester, PassedOver
+from woodshed.practice.harvest.commits import head_of
+from woodshed.workspace.context import Context
+from woodshed.workspace.findings import Findings
+from woodshed.workspace.practice import default_agent, open_runner
+from woodshed.workspace.profiles import Profiles
+
+Confirm = Callable[[str], bool]
+Tell = Callable[[str], None]
+
+_JOBS = min(os.cpu_count() or 1, 4)
+
+
+def _refuse(_question: str) -> bool:
+    return False
+
+
+def _say_nothing(_news: str) -> None:
+    return None
+
+
+class TaskSummary(Record, frozen=True, kw_only=True):
+    id: str
+    split: Split
+    tags: tuple[str, ...]
+    finding: str | None
+    digest: str
+    instruction: str
+
+
+def summary_of(task: Task) -> TaskSummary:
+    return TaskSummary(**{name: getattr(task, name) for name in TaskSummary.__struct_fields__})
+
+
+class Harvest(Record, frozen=True, kw_only=True):
+    tasks: tuple[TaskSummary, ...]
+    passed_over: tuple[PassedOver, ...]
+
+
+class TaskCheck(Record, frozen=True, kw_only=True):
+    id: str
+    checked: bool
+    reason: str | None = None
+    detail: str | None = None
+
+
+class Tasks:
+    """The folders under `.woodshed/tasks`. `confirm` answers questions; `tell` hears progress."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @property
+    def library(self) -> Library:
+        return Library(self._context.root)
+
+    def list(self, split: Split | None = None) -> builtins.list[Task]:
+        """Those that have passed their check, and have not changed since."""
+        return self.library.checked(split)
+
+    def new(
+        self,
+        name: str,
+        *,
+        instruction: str | None = None,
+        check: str | None = None,
+        solution: str | None = None,
+        tags: Sequence[str] = (),
+        split: Split | None = None,
+    ) -> Task:
+        """An unchecked task that starts at the current commit. What is missing is left to edit."""
+        if instruction is not None and not instruction.strip():
+            raise UsageError("The instruction is empty. Say what the agent must do.")
+        root = self._context.root
+        task = Task(
+            id=name,
+            instruction=instruction or "Say here what the agent must do.",
+            seed=Seed(commit=head_of(root), repository=str(root)),
+            tests=(script(TEST_SCRIPT, scored(check or "false  # Succeed if the job is done.")),),
+            solution=(script(SOLVE_SCRIPT, solution or "# Do the job here."),),
+            split=split or split_of(name),
+            tags=tuple(tags),
+        )
+        return self.library.add(task)
+
+    def harvest(
+        self,
+        *,
+        finding: str | None = None,
+        limit: int = 20,
+        commits: int = 500,
+        test: str | None = None,
+        confirm: Confirm = _refuse,
+        tell: Tell = _say_nothing,
+    ) -> Harvest:
+        """Drills for each open finding, then up to `limit` tasks from the last `commits`.
+
+        With `finding`, only the drills for that one.
+        """
+        head = head_of(self._context.root)
+        if head is None:
+            raise WoodshedError(
+                f"Tasks start from a commit, and {self._context.root} has none. "
+                "Run this in your project's git repository."
+            )
+        findings = Findings(self._context)
+        own = findings.list() if self._context.known_projects() else []
+        with open_runner(self._context, confirm) as runner:
+            harvester = Harvester(runner, self.library, tell)
+            harvester.from_findings([findings.get(finding)] if finding else own, head)
+            if not finding:
+                harvester.from_history(wanted=limit, commits=commits, test=test, jobs=_JOBS)
+        return Harvest(
+            tasks=tuple(map(summary_of, harvester.kept)), passed_over=tuple(harvester.passed_over)
+        )
+
+    def check(
+        self,
+        names: Sequence[str] = (),
+        *,
+        repeats: int = REPEATS,
+        confirm: Confirm = _refuse,
+        tell: Tell = _say_nothing,
+    ) -> builtins.list[TaskCheck]:
+        """Checks these tasks, or all. One that fails is left on disk, and out of every trial."""
+        library, results = self.library, []
+        ids = dict.fromkeys(map(library.resolve, names)) or library.ids()
+        entries = [library.entry(each) for each in ids]
+        if not entries:
+            return []
+        with open_runner(self._context, confirm) as runner:
+
+            def judge(entry: Entry) -> Flaw | None:
+                if entry.task is None:
+                    return Flaw(reason="it cannot be read", detail=entry.problem or "")
+                return flaw_of(runner, entry.task, repeats)
+
+            runner.prepare(IDLE, [entry.task for entry in entries if entry.task])
+            with ThreadPoolExecutor(_JOBS) as pool:
+                for entry, flaw in zip(entries, pool.map(judge, entries), strict=True):
+                    if entry.task:
+                        library.mark(entry.task, checked=flaw is None)
+                    results.append(_result(entry.id, flaw))
+                    tell(f"{entry.id}: {flaw.reason if flaw else 'checked'}")
+        return results
+
+    def run(
+        self,
+        names: Sequence[str] = (),
+        *,
+        split: Split = Split.PRACTICE,
+        profile: str | None = None,
+        agent: str | None = None,
+        max_steps: int | None = None,
+        confirm: Confirm = _refuse,
+        tell: Tell = _say_nothing,
+    ) -> builtins.list[Attempt]:
+        """One practice run of each task named, or else of each checked task in `split`."""
+        tasks = [self.library.get(name) for name in names] or self.list(split)
+        if not tasks:
+            raise WoodshedError(
+                f"There are no checked {split} tasks. Name a task, or run `woodshed tasks harvest`."
+            )
+        taught = Profiles(self._context).get(profile)
+        taught = replace(taught, agent=agent or taught.agent or default_agent(self._context))
+        question = f"Run {taught.agent} on {count(len(tasks), 'task')}? That may cost tokens."
+        attempts = []
+        with open_runner(self._context, confirm) as runner:
+            runner.prepare(taught, tasks)
+            if taught.agent not in (IDLE.agent, ORACLE.agent) and not confirm(question):
+                raise RefusedError("Nothing was run. Pass --yes to agree without being asked.")
+            for task in tasks:
+                attempts.append(runner.run(taught, task, max_steps=max_steps))
+                tell(f"{task.id}: {attempts[-1].ending}")
+                if attempts[-1].ending is Ending.LIMITED:
+                    break
+        return attempts
+
+
+def _result(task_id: str, flaw: Flaw | None) -> TaskCheck:
+    if flaw is None:
+        return TaskCheck(id=task_id, checked=True)
+    return TaskCheck(id=task_id, checked=False, reason=flaw.reason, detail=flaw.detail or None)

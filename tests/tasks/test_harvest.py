@@ -1,0 +1,135 @@
+"""Harvesting, checking and running, with real git in a real sandbox."""
+
+import shutil
+
+import pytest
+from support.parts import need
+from support.transcripts import Claude
+
+from woodshed.integrations.tasks.library import Library
+from woodshed.integrations.tasks.seeds import lay_out
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(autouse=True)
+def sandbox():
+    need(shutil.which("bwrap"), "bubblewrap is not installed")
+
+
+@pytest.fixture
+def commit(repo, git):
+    def make(message, **files):
+        for name, text in files.items():
+            path = repo / name.replace("__", "/").replace("_py", ".py")
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text)
+        git(repo, "add", ".")
+        git(repo, "commit", "-m", message)
+        return git(repo, "rev-parse", "HEAD").strip()
+
+    return make
+
+
+def case(*lines):
+    body = "".join(f"        {line}\n" for line in lines)
+    return f"import unittest\nclass Case(unittest.TestCase):\n    def test_it(self):\n{body}"
+
+
+def test_history_gives_tasks_and_a_reason_for_each_commit_passed_over(
+    repo, git, commit, cli, tmp_path
+):
+    copied = "def triple(number):\n    return number + number + number\n"
+    reasons = {
+        commit("Begin the project", old_py=copied, tests__test_red_py=case("self.fail()")): "parent",
+        commit("Describe the project", README="Sums"): "changes no tests",
+        commit("Test what already works", a_py="A = 1", tests__test_a_py=case()+"        pass"): "nothing has been done",
+        commit("Add a broken feature", b_py="B = 1", tests__test_b_py=case("self.fail()")): "solution fails",
+        commit("Use a missing package", c_py="import no_such_thing", tests__test_c_py=case("import c")): "package",
+        commit("Move tripling to its module", d_py=copied, tests__test_d_py=case("import d")): "find the answer",
+        commit("wip", e_py="E = 1", tests__test_e_py=case("import e")): "message",
+    }  # fmt: skip
+    good = commit(
+        "Add doubling of numbers\n\nCloses #7",
+        sums_py="def double(number):\n    return number * 2\n",
+        tests__test_sums_py=case("from sums import double", "assert double(2) == 4"),
+    )
+
+    result = cli("tasks", "harvest", "--json").json
+    passed_over = {each["id"]: each["reason"] for each in result["passed_over"]}
+    assert passed_over.keys() == reasons.keys()
+    assert all(reasons[each] in reason for each, reason in passed_over.items()), passed_over
+    (listed,) = cli("tasks", "--json").json
+    assert listed == result["tasks"][0] and listed["id"].startswith(good[:7])
+    assert "`double`" in listed["instruction"] and "* 2" not in listed["instruction"]
+
+    commit("Keep the tasks")
+    lay_out(Library(repo).get(good[:7]).seed, tmp_path / "start")
+    objects = git(tmp_path / "start", "cat-file", "--batch-all-objects", "--batch-check")
+    assert objects.count(" commit ") == 1
+    for path in ("sums.py", "tests/test_sums.py"):
+        assert git(repo, "rev-parse", f"{good}:{path}").strip() not in objects
+    assert cli("tasks", "harvest", "--json", "--commits", 2).json["tasks"] == []
+
+
+def test_a_finding_gives_drills_that_name_neither_command(repo, commit, cli, logs):
+    commit("Begin", tests__test_a_py=case("pass"), tests__test_b_py=case("pass"))
+    for day in (1, 2, 3):
+        run = Claude(repo, day).user("Add a search box")
+        run.bash("python9 -m unittest tests/test_a.py", "bash: python9: command not found", 127)
+        run.bash("python3 -m unittest tests/test_a.py", "Ran 1 test in 0.001s\n\nOK").save(logs)
+    cli("improve")
+    (finding,) = cli("findings", "--json").json
+
+    drills = cli("tasks", "harvest", "--finding", finding["id"][:6], "--json").json["tasks"]
+    wordings = {each["instruction"] for each in drills}
+    assert len(wordings) == 20 and not any("python" in each for each in wordings)
+    assert any("tests/test_b.py" in each for each in wordings)
+    assert {each["finding"] for each in drills} == {finding["id"]}
+    assert sum(each["split"] == "held-out" for each in drills) == 16
+
+    solution = repo / ".woodshed/tasks" / drills[0]["id"] / "solution/solve.sh"
+    for command, ending in (("python3", "passed"), ("python9", "failed")):
+        solution.write_text(f"{command} -m unittest -v tests.test_a > output.txt 2>&1")
+        (attempt,) = cli("tasks", "run", drills[0]["id"], "--agent", "oracle", "--json").json
+        assert attempt["ending"] == ending
+
+
+def test_check_keeps_only_tasks_that_measure_something(repo, commit, cli):
+    commit("Begin", README="Sums")
+    for name, check in (("good", "test -f done"), ("free", "true"), ("hard", "false")):
+        job = ("--instruction", "Finish.", "--solution", "touch done")
+        cli("tasks", "new", name, *job, "--check", check, "--split", "practice")
+    assert cli("tasks", "--json").json == []
+
+    results = cli("tasks", "check", "--json", status=1).json
+    assert {each["id"]: each["reason"] for each in results} == {
+        "good": None,
+        "free": "its check passes when nothing has been done",
+        "hard": "the reference solution fails its check",
+    }
+    assert [each["id"] for each in cli("tasks", "--json").json] == ["good"]
+    assert "Passed 1 of 1" in cli("tasks", "run", "--agent", "oracle").out
+    assert "Passed 0 of 1" in cli("tasks", "run", "--agent", "idle").out
+
+    # A coin passes 12 rounds of both controls once in 16 million tries.
+    (repo / ".woodshed/tasks/good/tests/test.sh").write_text("exit $((RANDOM % 2))")
+    cli("tasks", "check", "good", "--repeats", 12, status=1)
+    assert cli("tasks", "--json").json == []
+
+
+def test_a_harbor_task_is_built_and_checked(repo, cli):
+    for path, text in {
+        "task.toml": 'schema_version = "1.4"\n',
+        "instruction.md": "Sort /app/in/rows into /app/out/rows.",
+        "environment/rows": "b\na\n",
+        "environment/Dockerfile": "FROM debian\nWORKDIR /app\nCOPY rows in/\n"
+        "RUN apt-get update && mkdir out",
+        "solution/solve.sh": "sort /app/in/rows > /app/out/rows",
+        "tests/test.sh": "cmp /tests/want /app/out/rows; echo $(($? == 0)) >/logs/verifier/reward.txt",
+        "tests/want": "a\nb\n",
+    }.items():
+        file = repo / ".woodshed/tasks/sort" / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    assert "1 of 1" in cli("tasks", "check").out
