@@ -1,8 +1,9 @@
 """The entry to the Python API."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from woodshed.core.findings import Finding
 from woodshed.core.reports import Observation, Report
@@ -18,6 +19,9 @@ from woodshed.workspace.proposals import Proposals
 from woodshed.workspace.runs import Runs
 from woodshed.workspace.status import Overview, overview
 from woodshed.workspace.trials import Trials
+
+if TYPE_CHECKING:
+    from woodshed.workspace.tasks import Tasks
 
 
 class Workspace:
@@ -50,6 +54,13 @@ class Workspace:
         self.profiles = Profiles(self.context)
         self.trials = Trials(self.context)
         self.models = Models(self.context)
+
+    @cached_property
+    def tasks(self) -> "Tasks":
+        """Loaded on use, since it brings in all that practice needs."""
+        from woodshed.workspace.tasks import Tasks
+
+        return Tasks(self.context)
 
     def observe(
         self,
