@@ -4,12 +4,16 @@ import re
 from enum import StrEnum
 
 from woodshed.core.components.base import BaseComponent
+from woodshed.core.needs import Need, Option
+
+EXACT_RULE_CLIENT = "claude-code"
+"""The other clients allow by prefix only, which would let any arguments through."""
 
 _PLAIN_COMMAND = re.compile(r"[\w./@:=+,-]+(?: [\w./@:=+,-]+)*", re.ASCII)
-_MAX_CHARS = 200
+_MAX_CHARS = 160
 
 
-class Option(StrEnum):
+class SettingName(StrEnum):
     """All that Woodshed may ever change in a client's settings."""
 
     ALLOW_COMMAND = "allow_command"
@@ -22,12 +26,16 @@ def is_plain_command(line: str) -> bool:
 
 
 class Setting(BaseComponent, frozen=True, kw_only=True, tag="setting"):
-    option: Option
+    name: SettingName
     value: str
 
     def __post_init__(self) -> None:
         if not is_plain_command(self.value):
             raise ValueError(f"Only one plain command can be allowed, not {self.value!r}.")
+
+    def needs(self) -> tuple[Need, ...]:
+        keys, rule = ("permissions", "allow"), f"Bash({self.value})"
+        return (Option(client=EXACT_RULE_CLIENT, keys=keys, value=rule, in_list=True),)
 
     def describe(self) -> str:
         return f"Run exactly `{self.value}` without asking for permission."

@@ -1,0 +1,1 @@
+"""What wastes time when nothing fails."""

@@ -1,0 +1,178 @@
+"""Commands that run again for nothing, and commands that only ever run together."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from woodshed.core.detectors import History
+from woodshed.core.events import Actor
+from woodshed.core.findings import Fix, Occurrence, Severity
+from woodshed.core.patterns import Pattern
+from woodshed.core.runs import Run
+from woodshed.core.signals import Signal
+from woodshed.core.text import code, count
+from woodshed.loop.diagnose.evidence import count_runs
+from woodshed.loop.diagnose.friction.base import SERIES, FrictionDetector, commonest, subject_of
+from woodshed.loop.diagnose.friction.lines import Role
+from woodshed.loop.diagnose.friction.trace import Step, Trace
+
+_MAX_IN_SERIES = 50
+_AT_ONCE_SECONDS = 60
+_NUMBERS = re.compile(r"\d+")
+
+
+def _is_rerun(series: list[Step]) -> bool:
+    """A failure tried again, or a check started again as soon as it ended."""
+    if any(step.failed for step in series):
+        return series[0].role is not Role.POLL
+    pauses = [
+        (after.call.at - step.call.at).total_seconds() - (step.call.seconds or 0)
+        for step, after in pairwise(series)
+        if step.call.at and after.call.at
+    ]
+    return bool(series[0].purpose and pauses and min(pauses) <= _AT_ONCE_SECONDS)
+
+
+class _Repeats(FrictionDetector):
+    needs = (Signal.COMMANDS, Signal.RESULTS, Signal.TIMES)
+
+    def of_series(self, trace: Trace, series: list[Step], why: str) -> Iterator[Occurrence]:
+        for place, step in enumerate(series[:_MAX_IN_SERIES]):
+            yield self.sighting(
+                step.call,
+                step.job,
+                step.call.command or "",
+                f"run {place + 1} of {len(series)}, with no edit in between",
+                trace.meter.charge((self.name, step.line), step.index) if place else None,
+                **{SERIES: series[0].call.id, "why": why},
+            )
+
+
+class RepeatedCommand(_Repeats):
+    name = "repeated-command"
+    pattern = Pattern(
+        window="2h",
+        threshold=4,
+        recommendation="Use a watch or wait mode, or automate the step and show its result.",
+    )
+
+    def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
+        for series in trace.series:
+            if series[0].call.actor is Actor.USER or _is_rerun(series):
+                continue
+            if series[0].role is Role.POLL:
+                yield from self.of_series(trace, series, "polled")
+            elif len({_NUMBERS.sub("", step.call.output or "") for step in series}) <= 2:
+                yield from self.of_series(trace, series, "same result")
+        # A person's edits are not in the run, so their tests and builds prove nothing.
+        for step in trace.doing:
+            if step.call.actor is Actor.USER and not step.purpose:
+                cost = trace.meter.charge(self.name, step.index)
+                yield self.sighting(step.call, step.line, step.line, "run by hand", cost, why="own")
+
+    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
+        job = code(subject_of(group), 60)
+        titles = {
+            "own": f"You run {job} by hand again and again",
+            "polled": f"The agent polls {job} call by call",
+            "same result": f"{job} is run again and again for the same result",
+        }
+        return {"title": titles[commonest(each.details["why"] for each in group)[0]]}
+
+
+class FrequentReruns(_Repeats):
+    name = "frequent-reruns"
+    pattern = Pattern(
+        window="30m",
+        threshold=3,
+        recommendation="Find out why one run is not believed: flakiness, or output that hides "
+        "the result.",
+    )
+
+    def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
+        for series in trace.series:
+            if series[0].call.actor is Actor.USER or not _is_rerun(series):
+                continue
+            if len({step.call.command for step in series}) > 1:
+                why = "filters"
+            else:
+                why = "flaky" if len({step.failed for step in series}) > 1 else "same"
+            yield from self.of_series(trace, series, why)
+
+    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
+        job = code(subject_of(group), 60)
+        why = commonest(each.details["why"] for each in group)[0]
+        if why == "flaky":
+            return {"title": f"{job} is run again until it passes, with nothing changed"}
+        if why == "same":
+            return {"title": f"{job} is run again at once, with nothing changed"}
+        return {
+            "title": f"{job} is run again only to see another part of its output",
+            "fix": Fix(
+                text=f"Run {job} once with its output saved to a file, and search that file. "
+                "Do not run it again with another filter.",
+                basis=f"Only the filter changed, in {count(count_runs(group), 'run')}.",
+            ),
+        }
+
+
+class CorrelatedCommands(FrictionDetector):
+    name = "correlated-commands"
+    needs = (Signal.COMMANDS, Signal.RESULTS)
+    certainty = 0.7
+    pattern = Pattern(
+        threshold=3,
+        min_runs=3,
+        severity=Severity.LOW,
+        recommendation="Join the two in one task or script, so that neither can be forgotten.",
+    )
+
+    _SHARE = 0.8
+    _ROUTINE = re.compile(r"(?:git|gh|glab|mkdir|rm|mv|cp|touch|chmod|cat|sed|echo|printf)\b")
+    _TIDYING = re.compile(r"fmt|format|prettier|black|install|sync|\bci\b")
+
+    def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
+        """One for each job, with what came after it each time: the others are the denominator."""
+        followers: dict[str, list[tuple[Step, Step | None]]] = defaultdict(list)
+        for step, after in pairwise([*trace.doing, None]):
+            if step and self._could_lead(step):
+                follows = after and self._follows(step, after)
+                followers[step.job].append((step, after if follows else None))
+        for job, pairs in followers.items():
+            then = Counter(after.job for _, after in pairs if after)
+            usual = commonest(then.elements())[0]
+            seen = [(step, after) for step, after in pairs if after and after.job == usual]
+            step, after = seen[0] if seen else (pairs[0][0], None)
+            cost = trace.meter.charge((self.name, job), after.index) if after else None
+            result = f"then {after.line}" if after else ""
+            yield self.sighting(
+                step.call, job, step.line, result, cost, times=len(pairs), then=dict(then)
+            )
+
+    def _could_lead(self, step: Step) -> bool:
+        """Not a check, git or a file operation: what follows those is everyone's routine."""
+        ordinary = step.purpose or step.role < Role.WORK or self._ROUTINE.match(step.job)
+        named = " " in step.job or "/" in step.job
+        return bool(named and not ordinary and not step.call.failed)
+
+    def _follows(self, step: Step, after: Step) -> bool:
+        edited = after.changes - step.changes > (after.role is Role.CHANGE)
+        routine = self._ROUTINE.match(after.job) or (
+            after.purpose and self._TIDYING.search(step.job)
+        )
+        return after.job != step.job and after.turn == step.turn and not edited and not routine
+
+    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any] | None:
+        then: Counter[str] = sum((Counter(each.details["then"]) for each in group), Counter())
+        follower, together = commonest(then.elements())
+        times = sum(each.details["times"] for each in group)
+        agreeing = [each for each in group if follower in each.details["then"]]
+        if together < self._SHARE * times or not self.is_enough(agreeing, history):
+            return None
+        group[:] = agreeing
+        return {
+            "title": f"{code(subject_of(group), 50)} is followed by {code(follower, 50)} "
+            f"{together} times in {times}"
+        }

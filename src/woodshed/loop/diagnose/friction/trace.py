@@ -1,0 +1,149 @@
+"""One pass over a run, which all the friction detectors share."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from woodshed.core.checks import Purpose, failure_summary
+from woodshed.core.events import (
+    Action,
+    Actor,
+    Event,
+    FileChange,
+    Message,
+    PermissionPrompt,
+    Status,
+    ToolCall,
+)
+from woodshed.loop.diagnose.costs import Meter
+from woodshed.loop.diagnose.friction.lines import Role, core_of, read_line
+
+_BOOKKEEPING = re.compile(r"(?i)todo|plan|web|fetch|search|wait|output|question")
+
+
+@dataclass(slots=True)
+class Step:
+    """A shell command that ran to its end. Equal counters mean that none came in between."""
+
+    index: int
+    call: ToolCall
+    line: str
+    role: Role
+    job: str
+    purpose: Purpose | None
+    changes: int
+    turn: int
+
+    @property
+    def failed(self) -> bool:
+        """A check's own verdict counts too, since `| tail` hides its exit status."""
+        call = self.call
+        if call.status is not Status.SUCCESS:
+            return True
+        masked = self.purpose and (call.exit_code is None or "|" in (call.command or ""))
+        return bool(masked and failure_summary(call.output or ""))
+
+
+class Trace:
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = events
+        self.meter = Meter(events)
+        self.steps: list[Step] = []
+        self.edits: list[tuple[int, ToolCall]] = []
+        self.rejections: list[tuple[int, ToolCall]] = []
+        self.said: list[tuple[int, Message]] = []
+        self.replies: list[tuple[int, Message]] = []
+        self.prompts: list[tuple[int, PermissionPrompt]] = []
+        self.hand_edits: list[tuple[int, FileChange]] = []
+        self._changes, self._last_change = 0, ""
+        for index, event in enumerate(events):
+            if isinstance(event, ToolCall):
+                for call in event.parts or (event,):
+                    self._take(index, call)
+            elif isinstance(event, Message):
+                if event.actor is Actor.USER:
+                    self.said.append((index, event))
+                elif event.actor is Actor.AGENT:
+                    self.replies.append((index, event))
+            elif isinstance(event, PermissionPrompt):
+                self.prompts.append((index, event))
+            elif isinstance(event, FileChange):
+                self._change("")
+                if event.actor is Actor.USER:
+                    self.hand_edits.append((index, event))
+
+    def _take(self, index: int, call: ToolCall) -> None:
+        if call.status is Status.REJECTED:
+            self.rejections.append((index, call))
+        elif call.command:
+            if call.status in (None, Status.INTERRUPTED) or call.running or call.collateral:
+                return
+            role, job, purpose = read_line(call.command)
+            line = call.command if role is Role.LOOK else core_of(call.command)
+            if role is Role.CHANGE:
+                self._change(line)
+            step = Step(index, call, line, role, job, purpose, self._changes, len(self.said))
+            self.steps.append(step)
+        elif call.action is Action.EDIT:
+            if not call.failed:
+                self._change("")
+                self.edits.append((index, call))
+        elif call.action is Action.OTHER and not _BOOKKEEPING.search(call.tool):
+            self._change("")  # A subagent or an unknown tool may have edited anything.
+
+    def _change(self, line: str) -> None:
+        """Making the same change again changes nothing."""
+        self._changes += not line or line != self._last_change
+        self._last_change = line
+
+    @cached_property
+    def doing(self) -> list[Step]:
+        return [step for step in self.steps if step.role is not Role.LOOK]
+
+    @cached_property
+    def series(self) -> list[list[Step]]:
+        """Each command that ran more than once with no file changed in between."""
+        found: dict[tuple[object, ...], list[Step]] = {}
+        work, previous = 0, ""
+        for step in self.doing:
+            work += step.role is Role.WORK and step.line != previous
+            previous = step.line
+            # Any other command, or the person, may be why a check is worth running again.
+            since = (work, step.turn) if step.purpose or step.call.failed else ()
+            moved = (step.call.command or "").startswith("cd ")
+            folder = (step.call.command or "").split()[1] if moved else step.call.folder
+            found.setdefault((step.line, folder, step.changes, *since), []).append(step)
+        return [steps for steps in found.values() if len(steps) > 1]
+
+    def replies_between(self, start: int, end: int) -> Iterator[str]:
+        for place in range(bisect(self.replies, start, key=_index), len(self.replies)):
+            index, reply = self.replies[place]
+            if index >= end:
+                return
+            yield reply.text
+
+    def next_said(self, index: int) -> tuple[int, Message] | None:
+        place = bisect(self.said, index, key=_index)
+        return self.said[place] if place < len(self.said) else None
+
+    def doing_after(self, index: int, limit: int) -> list[Step]:
+        place = bisect(self.doing, index, key=lambda step: step.index)
+        return self.doing[place : place + limit]
+
+
+def _index(placed: tuple[int, Event]) -> int:
+    return placed[0]
+
+
+_latest = Trace(())
+
+
+def trace_of(events: Sequence[Event]) -> Trace:
+    """The stage hands every detector the same list in turn, so the last trace is kept."""
+    global _latest
+    trace = _latest
+    if trace.events is not events:
+        trace = _latest = Trace(events)
+    return trace
