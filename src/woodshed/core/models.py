@@ -257,6 +257,10 @@ class Model:
 def schema_of(answer: type) -> dict[str, Any]:
     """A JSON Schema whose root is the type itself: endpoints refuse a root that is a reference."""
     schema = msgspec.json.schema(answer)
+    for record in schema.get("$defs", {}).values():
+        if "properties" in record:
+            # Given room for more keys, a small model invents them until it runs out of tokens.
+            record["additionalProperties"] = False
     if "$ref" not in schema:
         return schema
     reference, definitions = schema["$ref"], dict(schema["$defs"])
