@@ -71,7 +71,10 @@ def check_approval(proposal: Proposal, decision: Decision) -> None:
     if adds_power and proposal.checks is not Checks.PASSED:
         raise RefusedError(f"{name} must pass its checks first.")
     if proposal.regression is Checks.NOT_RUN:
-        raise RefusedError(f"{name} must face the regression tasks first.")
+        raise RefusedError(
+            f"{name} must face the regression tasks first: "
+            f"`woodshed prove {proposal.id} --regression-only`."
+        )
     if proposal.regression is Checks.EMPTY and not decision.without_regression:
         raise RefusedError(
             f"{name} needs the regression tasks, and there are none. "

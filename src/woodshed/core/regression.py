@@ -58,8 +58,6 @@ class Replay(Record, frozen=True, kw_only=True):
     at: datetime
     tasks: tuple[Replayed, ...]
     proposal: str | None = None
-    note: str | None = None
-    """What the result set off."""
 
     @property
     def checks(self) -> Checks:

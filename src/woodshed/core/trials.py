@@ -135,6 +135,7 @@ class Trial(Record, frozen=True, kw_only=True):
     plan: TrialPlan
     created_at: datetime
     proposal: str | None = None
+    proposal_digest: str | None = None
     removal: bool = False
     """The change is live, and the baseline is the profile without it."""
     status: TrialStatus = TrialStatus.PLANNED

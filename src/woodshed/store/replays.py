@@ -27,3 +27,8 @@ def of_profile(db: Connection, name: str) -> list[Replay]:
     """Oldest first."""
     query = select(table.c.body).where(table.c.profile == name)
     return load(db, query.order_by(table.c.at, table.c.id), Replay)
+
+
+def last_of(db: Connection, proposal_id: str) -> Replay | None:
+    newest_first = load(db, select(table.c.body).order_by(table.c.at.desc()), Replay)
+    return next((each for each in newest_first if each.proposal == proposal_id), None)

@@ -22,13 +22,13 @@ def proposals(ctx: typer.Context, everywhere: All = False, as_json: Json = False
 
 @app.command()
 def show(proposal: ProposalId, as_json: Json = False) -> None:
-    """One proposal: rationale, evidence, risk, decisions and diff."""
-    from woodshed.cli.views.proposals import proposal_json, show_proposal
+    """One proposal: rationale, trials, field score, decisions and diff."""
+    from woodshed.cli.views.proposals import record_json, show_proposal
 
     with options.open_workspace() as workspace:
         found = workspace.proposals.get(proposal)
         if as_json:
-            options.print_json(proposal_json(found))
+            options.print_json(record_json(workspace, found))
         else:
             show_proposal(workspace, found)
 

@@ -1,18 +1,22 @@
 """Proposals, as a reviewer needs to see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
+from rich.text import Text
 
 from woodshed import Workspace
 from woodshed.cli.views.findings import evidence_view
+from woodshed.cli.views.status import watch_rows
 from woodshed.cli.views.terminal import diff_text, fields, plain, prose, short_path, show, table
-from woodshed.core import wording
+from woodshed.cli.views.trials import checks_text, summary
+from woodshed.core import gate, wording
 from woodshed.core.errors import WoodshedError
-from woodshed.core.proposals import Proof, Proposal
+from woodshed.core.proposals import Checks, Proof, Proposal
 from woodshed.core.text import one_line
 from woodshed.loop.apply.stage import Applied
+from woodshed.workspace.status import watches
 
 _EVIDENCE_SHOWN = 2
 
@@ -20,6 +24,16 @@ _EVIDENCE_SHOWN = 2
 def proposal_json(proposal: Proposal) -> dict[str, Any]:
     derived = {"kind": proposal.change.kind, "diff": proposal.diff, "digest": proposal.digest}
     return {**msgspec.structs.asdict(proposal), **derived}
+
+
+def record_json(workspace: Workspace, proposal: Proposal) -> dict[str, Any]:
+    """With how it has fared: in trials, and in the field."""
+    trials = [
+        {"id": each.id, "status": each.status, "removal": each.removal, "verdict": each.verdict}
+        for each in workspace.trials.list(proposal.id)
+    ]
+    field = next(iter(watches(workspace.context, [proposal])), None)
+    return proposal_json(proposal) | {"trials": trials, "field": field}
 
 
 def applied_json(applied: Applied) -> dict[str, Any]:
@@ -64,6 +78,7 @@ def show_proposal(workspace: Workspace, proposal: Proposal) -> None:
                 ("Why", proposal.rationale),
                 ("Risk", f"{proposal.risk.title()}. {proposal.risk_reason}"),
                 ("Writes", _destination(workspace, proposal)),
+                *_record(workspace, proposal),
                 *decisions,
             ]
         ),
@@ -81,6 +96,18 @@ def show_applied(applied: Applied, verb: str) -> None:
         f"{verb} {applied.proposal.id}. "
         f"{one_line(applied.profile)} is at version {applied.version}."
     )
+
+
+def _record(workspace: Workspace, proposal: Proposal) -> Iterator[tuple[str, str | Text | None]]:
+    for trial in workspace.trials.list(proposal.id):
+        result = summary(trial.verdict) if trial.verdict else trial.status
+        yield "Trial", f"{wording.day(trial.created_at)}: {result}. {trial.note or ''}"
+    if proposal.checks is not Checks.NOT_RUN:
+        yield "Checks", proposal.checks
+    if proposal.regression is not Checks.NOT_RUN or gate.needs_regression(proposal):
+        yield "Regression tasks", checks_text(proposal.regression)
+    for watch in watches(workspace.context, [proposal]):
+        yield from watch_rows(watch)
 
 
 def _destination(workspace: Workspace, proposal: Proposal) -> str | None:

@@ -1,0 +1,303 @@
+"""Trials, as the API offers them: proofs, comparisons and the regression harness."""
+
+import builtins
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from woodshed.core.errors import UsageError, WoodshedError
+from woodshed.core.monitoring import Alert
+from woodshed.core.profiles import PERSONAL, Profile
+from woodshed.core.proposals import Checks, Proof, Proposal, ProposalStatus
+from woodshed.core.records import now
+from woodshed.core.regression import Replay, Standing
+from woodshed.core.tasks import Split, Task
+from woodshed.core.trials import Metric, Target, Trial, TrialPlan
+from woodshed.integrations import plugins
+from woodshed.loop.apply.edits import Confirm
+from woodshed.loop.prove import planning, retirement
+from woodshed.loop.prove.attempts import Practice
+from woodshed.loop.prove.harness import Harness
+from woodshed.loop.prove.planning import Estimate
+from woodshed.loop.prove.stage import Progress, Prover
+from woodshed.store import alerts, findings, profiles, proposals, replays, trials
+from woodshed.workspace.context import Context
+from woodshed.workspace.proposals import installer, say_no
+
+Announce = Callable[[Trial, Estimate], None]
+OpenPractice = Callable[[Context, Confirm], AbstractContextManager[Practice]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """How to run a trial. What is None comes from the profile, the project or its settings."""
+
+    agent: str | None = None
+    model: str | None = None
+    command: str | None = None
+    tasks: Sequence[Task] | None = None
+    """By default, the repository's checked held-out tasks."""
+    max_runs: int | None = None
+    metric: Metric | None = None
+    seed: int | None = None
+    max_steps: int | None = None
+    parallel: int | None = None
+    regression: bool = True
+    """Whether a proof goes on to the regression tasks."""
+    regression_tasks: Sequence[Task] | None = None
+    wait: bool = False
+    """Sleep through usage limits, instead of returning the trial paused."""
+
+    def __post_init__(self) -> None:
+        if self.parallel is not None and self.parallel < 1:
+            raise UsageError(f"At least 1 run must go at a time, not {self.parallel}.")
+
+
+_USUAL = Terms()
+
+
+def _open_runner(context: Context, confirm: Confirm) -> AbstractContextManager[Practice]:
+    from woodshed.workspace.practice import open_runner
+
+    return open_runner(context, confirm)
+
+
+class Trials:
+    """`confirm` gets the agent's and the sandbox's questions. `announce` sees the plan and its
+    cost before anything is spent, and can raise to stop there. `progress` follows every run.
+    """
+
+    def __init__(self, context: Context, open_practice: OpenPractice = _open_runner) -> None:
+        self._context = context
+        self._open = open_practice
+
+    def list(self, proposal_id: str | None = None) -> builtins.list[Trial]:
+        """Oldest first: one proposal's, or this project's."""
+        scope = self._context.scope()
+        with self._context.store.read() as db:
+            if proposal_id is None:
+                return trials.everything(db, scope)
+            return trials.of_proposal(db, proposals.find(db, proposal_id).id)
+
+    def get(self, trial_id: str) -> Trial:
+        with self._context.store.read() as db:
+            return trials.find(db, trial_id)
+
+    def prove(
+        self,
+        proposal_id: str,
+        terms: Terms = _USUAL,
+        *,
+        confirm: Confirm = say_no,
+        announce: Announce | None = None,
+        progress: Progress | None = None,
+    ) -> Trial:
+        """Tests the profile with a change against the profile without it, or resumes doing so.
+
+        An applied change that turns out to harm is rolled back. For one that is no longer
+        needed, a proposal to retire it is drafted.
+        """
+        proposal, baseline, candidate = self._arms(proposal_id, terms)
+        tasks = terms.tasks
+        if tasks is None:
+            tasks = planning.held_out(self._checked(), proposal.finding)
+        with self._context.store.read() as db:
+            finding = findings.find(db, proposal.finding) if proposal.finding else None
+            tasks = planning.judges(db, proposal, tasks)
+        plan = self._plan(baseline, candidate, tasks, terms, planning.aim(finding, terms.metric))
+        trial = planning.new_trial(proposal.title, self._context.projects()[0], plan, proposal)
+        canonical = self._regression_tasks(terms) if terms.regression else ()
+        trial = self._announce(trial, terms, announce, len(canonical))
+        with self._open(self._context, confirm) as practice:
+            trial = self._run(practice, trial, tasks, terms, progress)
+            if trial.verdict is None or trial.verdict.outcome is Proof.INVALID:
+                return trial
+            if trial.verdict.outcome is Proof.REGRESSED:
+                why = f"trial {trial.id} confirmed a regression"
+                return self._noted(trial, self._roll_back(proposal, why))
+            if terms.regression:
+                try:
+                    harness = self._harness(practice, terms)
+                    replay = harness.replay(baseline, candidate, canonical, proposal)
+                except WoodshedError as error:
+                    again = f"woodshed prove {proposal.id} --regression-only"
+                    return self._noted(trial, f"{error} Try those again with `{again}`.")
+                if replay.checks is Checks.FAILED:
+                    return self._noted(trial, self._roll_back(proposal, _breakage(replay)))
+        return self._noted(trial, self._retire(proposal, trial))
+
+    def compare(
+        self,
+        name: str,
+        baseline: Profile,
+        candidate: Profile,
+        terms: Terms = _USUAL,
+        *,
+        confirm: Confirm = say_no,
+        announce: Announce | None = None,
+        progress: Progress | None = None,
+    ) -> Trial:
+        """Any two profiles, saved or not. Trials of one name count as tries at one question."""
+        tasks = planning.held_out(self._checked(), None) if terms.tasks is None else terms.tasks
+        baseline, candidate = (self._cast(each, terms) for each in (baseline, candidate))
+        plan = self._plan(baseline, candidate, tasks, terms, planning.aim(None, terms.metric))
+        trial = planning.new_trial(name, self._context.projects()[0], plan)
+        trial = self._announce(trial, terms, announce, 0)
+        with self._open(self._context, confirm) as practice:
+            return self._run(practice, trial, tasks, terms, progress)
+
+    def replay(
+        self, proposal_id: str, terms: Terms = _USUAL, *, confirm: Confirm = say_no
+    ) -> Replay:
+        """The regression tasks alone. An applied change that breaks one is rolled back."""
+        proposal, baseline, candidate = self._arms(proposal_id, terms)
+        tasks = self._regression_tasks(terms)
+        with self._open(self._context, confirm) as practice:
+            replay = self._harness(practice, terms).replay(baseline, candidate, tasks, proposal)
+        if replay.checks is Checks.FAILED:
+            self._roll_back(proposal, _breakage(replay))
+        return replay
+
+    def last_replay(self, proposal_id: str) -> Replay | None:
+        with self._context.store.read() as db:
+            return replays.last_of(db, proposals.find(db, proposal_id).id)
+
+    def _arms(self, proposal_id: str, terms: Terms) -> tuple[Proposal, Profile, Profile]:
+        """A client reads the personal profile and the project's together, so both arms get both."""
+        here = self._context.projects()
+        with self._context.store.read() as db:
+            proposal = proposals.find(db, proposal_id)
+            arms = planning.arms(db, proposal)
+            other = profiles.live(db, here[0] if arms[0].name == PERSONAL else PERSONAL)
+        shared = () if arms[0].agent else other.components
+        baseline, candidate = (
+            self._cast(replace(each, components=(*shared, *each.components)), terms)
+            for each in arms
+        )
+        meant_for = proposal.change.component.agents
+        if meant_for and not terms.agent and not arms[0].agent and baseline.agent not in meant_for:
+            baseline, candidate = (replace(x, agent=meant_for[0]) for x in (baseline, candidate))
+        if meant_for and candidate.agent not in meant_for:
+            raise UsageError(
+                f"This fix reaches only {', '.join(meant_for)}, so {candidate.agent} cannot test it."
+            )
+        return proposal, baseline, candidate
+
+    def _cast(self, profile: Profile, terms: Terms) -> Profile:
+        """Gives a profile the agent that plays it."""
+        agent = terms.agent or ("command" if terms.command else profile.agent)
+        if agent is None:
+            from woodshed.workspace.practice import default_agent
+
+            agent = default_agent(self._context)
+        model, command = terms.model or profile.model, terms.command or profile.command
+        return replace(profile, agent=agent, model=model, command=command)
+
+    def _plan(
+        self,
+        baseline: Profile,
+        candidate: Profile,
+        tasks: Sequence[Task],
+        terms: Terms,
+        aim: tuple[Metric, Target | None],
+    ) -> TrialPlan:
+        usual_runs = self._context.settings.proof.max_runs
+        return TrialPlan(
+            baseline=baseline,
+            candidate=candidate,
+            tasks=planning.frozen(tasks),
+            max_runs=usual_runs if terms.max_runs is None else terms.max_runs,
+            seed=planning.new_seed() if terms.seed is None else terms.seed,
+            metric=aim[0],
+            target=aim[1],
+            max_steps=terms.max_steps,
+        )
+
+    def _announce(
+        self, trial: Trial, terms: Terms, announce: Announce | None, regression_tasks: int
+    ) -> Trial:
+        with self._context.store.read() as db:
+            trial = planning.resumed_or_counted(
+                db, trial, any_seed=terms.seed is None, any_budget=terms.max_runs is None
+            )
+            estimate = planning.estimate(db, trial, self._parallel(terms)) if announce else None
+        if announce and estimate:
+            announce(trial, replace(estimate, regression_tasks=regression_tasks))
+        return trial
+
+    def _run(
+        self,
+        practice: Practice,
+        trial: Trial,
+        tasks: Sequence[Task],
+        terms: Terms,
+        progress: Progress | None,
+    ) -> Trial:
+        detectors = plugins.load_all("detectors") if trial.plan.target else []
+        prover = Prover(
+            store=self._context.store,
+            user=self._context.machine.user,
+            practice=practice,
+            detectors={each.name: each for each in detectors},
+            parallel=self._parallel(terms),
+            progress=progress,
+        )
+        return prover.run(trial, tasks, wait_out_limits=terms.wait)
+
+    def _harness(self, practice: Practice, terms: Terms) -> Harness:
+        return Harness(
+            store=self._context.store,
+            user=self._context.machine.user,
+            practice=practice,
+            max_steps=self._context.settings.proof.regression_steps,
+            parallel=self._parallel(terms),
+        )
+
+    def _parallel(self, terms: Terms) -> int:
+        return terms.parallel or self._context.settings.proof.parallel
+
+    def _checked(self, split: Split | None = None) -> builtins.list[Task]:
+        from woodshed.integrations.tasks.library import Library
+
+        return Library(self._context.root).checked(split)
+
+    def _regression_tasks(self, terms: Terms) -> Sequence[Task]:
+        given = terms.regression_tasks
+        return self._checked(Split.REGRESSION) if given is None else given
+
+    def _roll_back(self, proposal: Proposal, why: str) -> str | None:
+        """A hand edit is never overwritten, so the alert may have to ask for a person."""
+        if proposal.status is not ProposalStatus.APPLIED:
+            return None
+        try:
+            installer(self._context).rollback(proposal.id, say_no, why)
+        except WoodshedError as error:
+            done, message = False, f"{proposal.id} is still live, though {why}. {error}"
+        else:
+            done, message = True, f"{proposal.id} was rolled back: {why}."
+        alert = Alert(proposal=proposal.id, at=now(), message=message, rolled_back=done)
+        with self._context.store.write() as db:
+            alerts.add(db, alert, self._context.machine.user)
+        return message
+
+    def _retire(self, proposal: Proposal, trial: Trial) -> str | None:
+        if not retirement.is_stale(trial):
+            return None
+        with self._context.store.write() as db:
+            removal = retirement.retire(db, proposal, trial, self._context.machine.user)
+        way = f" Retire it with `woodshed review {removal.id}`." if removal.waiting else ""
+        return f"The agent does as well without it.{way}"
+
+    def _noted(self, trial: Trial, note: str | None) -> Trial:
+        if note:
+            trial = replace(trial, note=note)
+            with self._context.store.write() as db:
+                trials.put(db, trial, self._context.machine.user, "noted", note=note)
+        return trial
+
+
+def _breakage(replay: Replay) -> str:
+    broken = [each.task for each in replay.tasks if each.standing is Standing.BROKEN]
+    return f"it breaks the regression task{'s' * (len(broken) > 1)} {', '.join(broken)}"
