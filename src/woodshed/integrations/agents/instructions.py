@@ -29,3 +29,8 @@ def lesson_line(lesson: Lesson, path: Path, site: Site) -> BlockLine:
     target = resolve(path, site)
     long = target.is_file() and target.stat().st_size > _LONG_FILE_BYTES
     return BlockLine(path=str(target), id=lesson.id, text=lesson.text, at_top=long)
+
+
+def first_file(*candidates: Path) -> Path:
+    """For a client that reads only the first that exists. A new one would hide the user's."""
+    return next((path for path in candidates if path.is_file()), candidates[0])

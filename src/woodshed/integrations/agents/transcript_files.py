@@ -10,7 +10,7 @@ from typing import BinaryIO
 from woodshed.core.errors import WoodshedError
 
 HEAD_BYTES = 256 * 1024
-_BUFFER_BYTES = 1024 * 1024
+_BUFFER_BYTES = 128 * 1024
 _ZSTD = b"\x28\xb5\x2f\xfd"
 
 

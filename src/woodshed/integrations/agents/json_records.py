@@ -1,0 +1,142 @@
+"""Reads a transcript that is a sequence of JSON objects: one a line, a list, or a single one."""
+
+import codecs
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.events import Actor, Message, ModelCall, Note, Status, ToolCall, Usage, event_id
+from woodshed.core.excerpts import safe_run
+from woodshed.core.runs import Run, run_id
+from woodshed.core.sources import Batch
+from woodshed.integrations.agents.calls import call_fields
+from woodshed.integrations.agents.jsonl import LineReader, ReaderState
+from woodshed.integrations.agents.nodes import Node, parse
+from woodshed.integrations.agents.transcript_files import head_of, open_transcript
+
+MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
+_REMEMBERED_RUNS = 200
+# One line may come first: `opencode export` has printed its progress before the document.
+_DOCUMENT = re.compile(rb"(?:[^{\[\n]*\n)?\s*(?=\[\s*\{|\{[ \t]*\r?\n)")
+
+
+class RecordState(ReaderState, kw_only=True):
+    runs: dict[str, Run] = msgspec.field(default_factory=dict)
+    """The latest runs, redacted. The last one is the current one."""
+    seen: dict[str, int] = msgspec.field(default_factory=dict)
+    """For records without ids: how often each fingerprint has come."""
+
+
+class RecordReader(LineReader[dict[str, Any], RecordState]):
+    """Lines are resumed. A document is read again whole, and ids make its events count once."""
+
+    decoder = msgspec.json.Decoder(dict[str, Any])
+    state_type = RecordState
+
+    def __init__(self, path: Path, cursor: bytes | None) -> None:
+        super().__init__(path, cursor)
+        self.runs.update(self.state.runs)
+        self.problems: list[str] = []
+
+    @abstractmethod
+    def record(self, record: Node) -> None:
+        """Calls `begin` for each run, and then adds its events."""
+
+    def take(self, line: dict[str, Any]) -> None:
+        self.record(Node(line))
+
+    def needs(self, line: dict[str, Any]) -> bool:
+        return True
+
+    def batches(self) -> Iterator[Batch]:
+        document = _DOCUMENT.match(head_of(self.path, 512))
+        for batch in self._document(document.end()) if document else super().batches():
+            batch.problems += dict.fromkeys(self.problems)
+            self.problems, self.runs = [], dict(self.state.runs)
+            yield batch
+
+    def _document(self, start: int) -> Iterator[Batch]:
+        self.state = RecordState(line=1)
+        data = load_document(self.path, start)
+        for record in data if isinstance(data.value, list) else [data]:
+            self.record(record)
+        events = [*self.events, *self.state.waiting.values()]
+        yield Batch(runs=[*self.runs.values()], events=events, bytes_read=self.path.stat().st_size)
+
+    def begin(self, run: Run) -> None:
+        remembered = self.state.runs
+        remembered.pop(run.id, None)
+        self.runs[run.id] = remembered[run.id] = safe_run(run)
+        if len(remembered) > _REMEMBERED_RUNS:
+            del remembered[next(iter(remembered))]
+
+    @property
+    def run(self) -> str:
+        """The id of the current run. Empty before the first."""
+        return next(reversed(self.state.runs), "")
+
+    def common(self, kind: str, native_id: str, when: Node | None = None) -> dict[str, Any]:
+        return {
+            "id": event_id(kind, native_id, self.run),
+            "run": self.run,
+            "at": when.time if when else None,
+            "pointer": self.pointer,
+        }
+
+    def say(self, key: str, when: Node | None, actor: Actor, text: str) -> None:
+        if text := text.strip():
+            self.events.append(Message(text=text, actor=actor, **self.common("message", key, when)))
+
+    def interrupt(self, key: str, when: Node | None) -> None:
+        fields = self.common("note", key, when) | {"status": Status.INTERRUPTED}
+        self.events.append(Note(topic="interruption", actor=Actor.USER, **fields))
+
+    def respond(
+        self, key: str, when: Node | None, usage: Usage, model: str, calls: list[ToolCall]
+    ) -> None:
+        tools, fields = tuple(call.tool for call in calls), self.common("response", key, when)
+        self.events.append(ModelCall(usage=usage, model=model or None, tools=tools, **fields))
+
+    def call(self, key: str, when: Node | None, tool: str, arguments: Node) -> ToolCall:
+        """A call without its result. The caller adds it, or has it wait."""
+        return ToolCall(**self.common("call", key, when), **call_fields(tool, arguments))
+
+    def finish(self, key: str, when: Node | None, result: dict[str, Any]) -> None:
+        """Adds the call that waits under `key`, with its result."""
+        if call := self.state.waiting.pop(key, None):
+            ended = when.time if when else None
+            seconds = (ended - call.at).total_seconds() if ended and call.at else None
+            self.events.append(replace(call, seconds=seconds, **result))
+
+
+def new_run(source: str, native_id: str, context: dict[str, str], **fields: str | None) -> Run:
+    """Empty strings are unknowns."""
+    known: dict[str, Any] = {name: value for name, value in fields.items() if value}
+    context = {name: value for name, value in context.items() if value}
+    identity = run_id(source, native_id)
+    return Run(id=identity, source=source, native_id=native_id, context=context, **known)
+
+
+def load_document(path: Path, start: int = 0) -> Node:
+    with open_transcript(path) as (content, _):
+        raw = b"".join(_pieces(content.read))
+    try:
+        return Node(parse(raw.removeprefix(codecs.BOM_UTF8)[start:].rstrip(b"\0")))
+    except RecursionError as error:
+        raise WoodshedError("nested too deeply") from error
+    except ValueError as error:
+        raise WoodshedError("unfinished or not valid JSON; it is read again next time") from error
+
+
+def _pieces(read: Any) -> Iterator[bytes]:
+    size = 0
+    while piece := read(1 << 20):
+        if (size := size + len(piece)) > MAX_DOCUMENT_BYTES:
+            raise WoodshedError(f"one JSON document of over {MAX_DOCUMENT_BYTES >> 20} MB")
+        yield piece

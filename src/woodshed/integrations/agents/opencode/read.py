@@ -1,0 +1,139 @@
+"""Reads OpenCode's sessions, from `opencode export` or from its database."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from woodshed.core.events import Actor, Status, ToolCall, Usage
+from woodshed.core.machine import Machine
+from woodshed.core.runs import run_id
+from woodshed.core.sources import Batch
+from woodshed.integrations.agents import calls
+from woodshed.integrations.agents.json_records import RecordReader, new_run
+from woodshed.integrations.agents.nodes import Node
+from woodshed.integrations.agents.opencode import database
+from woodshed.integrations.agents.outline import outline
+
+NAME = "opencode"
+
+_BATCH_EVENTS = 2000
+_REJECTED = re.compile(r"rejected permission|user dismissed", re.IGNORECASE)
+_TIMEOUT = re.compile(r"terminated command after exceeding timeout")
+
+
+class OpenCodeSource:
+    name = NAME
+
+    def locations(self, machine: Machine) -> list[Path]:
+        folder = machine.folder("XDG_DATA_HOME", ".local/share") / "opencode"
+        if named := machine.environment.get("OPENCODE_DB"):
+            return [folder / named]
+        return [folder / "opencode.db", *sorted(folder.glob("opencode-*.db"))]
+
+    def recognises(self, path: Path, head: bytes) -> bool:
+        if head.startswith(database.MAGIC):
+            return database.has_sessions(path)
+        keys = outline(head)
+        return keys.get(b"info.id", b"").startswith(b'"ses') or b"messages.info.role" in keys
+
+    def read(self, path: Path, cursor: bytes | None) -> Iterator[Batch]:
+        if database.is_database(path):
+            return _Reader(path, None).database(cursor)
+        return _Reader(path, cursor).batches()
+
+
+class _Reader(RecordReader):
+    def record(self, record: Node) -> None:
+        if record["info"]["id"].text:
+            self._session(record["info"], record["messages"])
+
+    def database(self, cursor: bytes | None) -> Iterator[Batch]:
+        """The cursor has the version of each session at which nothing in it was under way."""
+        versions = msgspec.msgpack.decode(cursor, type=dict[str, str]) if cursor else {}
+        for info, version, messages in database.sessions(self.path, versions, self.problems):
+            if self._session(info, messages) and version:
+                versions[info["id"].text] = version
+            if len(self.events) > _BATCH_EVENTS:
+                yield self._rows_read(versions)
+        yield self._rows_read(versions)
+
+    def _rows_read(self, versions: dict[str, str]) -> Batch:
+        batch = Batch(
+            runs=list(self.runs.values()),
+            events=self.events,
+            problems=list(dict.fromkeys(self.problems)),
+            cursor=msgspec.msgpack.encode(versions),
+        )
+        self.runs, self.events = {}, []
+        self.problems.clear()
+        return batch
+
+    def _session(self, info: Node, messages: Iterable[Node]) -> bool:
+        """Whether every call in it has ended."""
+        parent, start = info["parentID"].text, len(self.events)
+        run = new_run(
+            NAME,
+            info["id"].text,
+            {"client_version": info["version"].text},
+            parent=parent and run_id(NAME, parent),
+            folder=info["directory"].text,
+        )
+        self.begin(run)
+        for index, message in enumerate(messages):
+            self._message(message["info"], message["parts"], str(index), bool(parent))
+        return all(each.status for each in self.events[start:] if isinstance(each, ToolCall))
+
+    def _message(self, info: Node, parts: Node, position: str, delegated: bool) -> None:
+        key, when, made = info["id"].text or position, info["time"]["created"], []
+        speaker = Actor.SYSTEM if delegated else Actor.USER
+        speaker = Actor.AGENT if info["role"].text == "assistant" else speaker
+        for index, part in enumerate(parts):
+            own = part["id"].text or f"{position}.{index}"
+            if part["type"].text == "text":
+                actor = Actor.SYSTEM if part["synthetic"] else speaker
+                self.say(own, when, actor, part["text"].text)
+            elif part["type"].text == "tool":
+                state = part["state"]
+                call = self.call(own, when, part["tool"].text, state["input"])
+                made.append(replace(call, **_result(call.tool, state)))
+        if info["tokens"]:
+            self.respond(key, when, _usage(info["tokens"]), info["modelID"].text, made)
+        self.events += made
+        if info["error"]["name"].text == "MessageAbortedError":
+            self.interrupt(key, when)
+
+
+def _result(tool: str, state: Node) -> dict[str, Any]:
+    if state["status"].text not in ("completed", "error"):
+        return {}
+    start, end = state["time"]["start"].time, state["time"]["end"].time
+    error = state["error"].shown or (state["input"]["error"].text if tool == "invalid" else "")
+    # A command that failed, and a call that named no real tool, are both `completed`.
+    failed = state["status"].text == "error" or tool == "invalid"
+    exit_code = state["metadata"]["exit"].integer
+    fields = calls.result(error or state["output"].text, exit_code, failed)
+    if _REJECTED.search(error):
+        fields["status"] = Status.REJECTED
+    elif "execution aborted" in error.lower():
+        fields["status"] = Status.INTERRUPTED
+    elif tool == "bash" and exit_code is None and _TIMEOUT.search(fields["output"][-600:]):
+        fields["status"] = Status.TIMEOUT
+    return fields | {"seconds": (end - start).total_seconds() if start and end else None}
+
+
+def _usage(tokens: Node) -> Usage:
+    given, output = tokens["input"].count or 0, tokens["output"].count or 0
+    read, written = tokens["cache"]["read"].count or 0, tokens["cache"]["write"].count or 0
+    # Whether the output already holds the reasoning depends on the provider and the version.
+    if tokens["total"].count != given + output + read + written:
+        output += tokens["reasoning"].count or 0
+    return Usage(
+        input_tokens=given,
+        output_tokens=output,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+    )
