@@ -1,9 +1,11 @@
 """The things that an agent can be taught, one module for each kind."""
 
 from woodshed.core.components.base import ComponentKind
+from woodshed.core.components.guard import Guard
 from woodshed.core.components.lesson import Lesson
 from woodshed.core.components.plan import Plan
+from woodshed.core.components.setting import Setting
 
-Component = Lesson | Plan
+Component = Lesson | Guard | Plan | Setting
 
-__all__ = ["Component", "ComponentKind", "Lesson", "Plan"]
+__all__ = ["Component", "ComponentKind", "Guard", "Lesson", "Plan", "Setting"]
