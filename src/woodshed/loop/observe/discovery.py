@@ -56,5 +56,14 @@ def candidates(roots: Iterable[Path], skipped: list[Skipped]) -> list[Candidate]
                 continue
             if stat.S_ISREG(status.st_mode) and status.st_size:
                 expected = path == root or path.name.lower().endswith(_LIKELY)
-                found[path] = Candidate(path, status.st_size, status.st_mtime_ns, expected)
+                found[path] = Candidate(path, status.st_size, _modified(path, status), expected)
     return sorted(found.values(), key=lambda each: (each.modified_ns, each.path))
+
+
+def _modified(path: Path, status: os.stat_result) -> int:
+    """While a SQLite database is open, its changes go to a log beside it."""
+    try:
+        log = Path(f"{path}-wal").stat().st_mtime_ns if path.name.endswith(".db") else 0
+    except OSError:
+        log = 0
+    return max(status.st_mtime_ns, log)
