@@ -40,15 +40,19 @@ def test_history_gives_tasks_and_a_reason_for_each_commit_passed_over(
     repo, git, commit, cli, tmp_path
 ):
     copied = "def triple(number):\n    return number + number + number\n"
-    reasons = {
-        commit("Begin the project", old_py=copied, tests__test_red_py=case("self.fail()")): "parent",
-        commit("Describe the project", README="Sums"): "changes no tests",
-        commit("Test what already works", a_py="A = 1", tests__test_a_py=case()+"        pass"): "nothing has been done",
-        commit("Add a broken feature", b_py="B = 1", tests__test_b_py=case("self.fail()")): "solution fails",
-        commit("Use a missing package", c_py="import no_such_thing", tests__test_c_py=case("import c")): "package",
-        commit("Move tripling to its module", d_py=copied, tests__test_d_py=case("import d")): "find the answer",
-        commit("wip", e_py="E = 1", tests__test_e_py=case("import e")): "message",
-    }  # fmt: skip
+    connects = "raise ConnectionRefusedError(111, 'Connection refused')"
+    first = commit("Begin the project", old_py=copied, tests__test_red_py=case("self.fail()"))
+    reasons = {first: "no parent", commit("Describe it", README="Sums"): "changes no tests"}
+    for name, message, source, test, reason in (
+        ("a", "Test what already works", "A = 1", "pass", "nothing has been done"),
+        ("b", "Add a broken feature", "B = 1", "self.fail()", "solution fails"),
+        ("c", "Use a missing package", "import no_such_thing", "import c", "package"),
+        ("d", "Move tripling to its module", copied, "import d", "find the answer"),
+        ("e", "wip", "E = 1", "import e", "message"),
+        ("f", "Talk to the database", connects, "import f", "service"),
+    ):
+        files = {f"{name}_py": source, f"tests__test_{name}_py": case(test)}
+        reasons[commit(message, **files)] = reason
     good = commit(
         "Add doubling of numbers\n\nCloses #7",
         sums_py="def double(number):\n    return number * 2\n",
@@ -126,7 +130,7 @@ def test_a_harbor_task_is_built_and_checked(repo, cli):
         "environment/Dockerfile": "FROM debian\nWORKDIR /app\nCOPY rows in/\n"
         "RUN apt-get update && mkdir out",
         "solution/solve.sh": "sort /app/in/rows > /app/out/rows",
-        "tests/test.sh": "cmp /tests/want /app/out/rows; echo $(($? == 0)) >/logs/verifier/reward.txt",
+        "tests/test.sh": "cmp /tests/want out/rows; echo $(($? == 0)) >/logs/verifier/reward.txt",
         "tests/want": "a\nb\n",
     }.items():
         file = repo / ".woodshed/tasks/sort" / path

@@ -1,7 +1,10 @@
 """Tells whether a task measures anything: doing nothing must fail it, and its solution pass."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
@@ -15,6 +18,7 @@ from woodshed.practice.runner import Runner
 IDLE = Profile(name="idle", agent="idle")
 ORACLE = Profile(name="oracle", agent="oracle")
 REPEATS = 2
+JOBS = min(os.cpu_count() or 1, 4)
 
 NEEDS_SERVICE = "it needs a service or the network"
 NEEDS_PROGRAM = "it needs a program or package that the sandbox lacks"
@@ -22,7 +26,7 @@ NEEDS_PROGRAM = "it needs a program or package that the sandbox lacks"
 _NEEDS = {
     NEEDS_SERVICE: re.compile(
         r"(?im)^.*(?:connection refused|ECONNREFUSED|could not (?:connect|resolve)|name resolution"
-        r"|network is unreachable|ENOTFOUND|EAI_AGAIN|docker daemon|name or service not known).*"
+        r"|network is unreachable|\bENOTFOUND|EAI_AGAIN|docker daemon|name or service not known).*"
     ),
     NEEDS_PROGRAM: re.compile(
         r"(?im)^.*(?:no module named|: (?:command )?not found$|cannot find (?:module|package)"
@@ -54,6 +58,18 @@ def flaw_of(runner: Runner, task: Task, repeats: int = REPEATS) -> Flaw | None:
                 return explain(attempt, "the reference solution fails its check")
             return Flaw(reason="its check passes when nothing has been done")
     return None
+
+
+@contextmanager
+def side_by_side(runner: Runner) -> Iterator[ThreadPoolExecutor]:
+    """A pool that Ctrl-C does not have to wait for."""
+    with ThreadPoolExecutor(JOBS) as pool:
+        try:
+            yield pool
+        except BaseException:
+            runner.cancel()
+            pool.shutdown(cancel_futures=True)
+            raise
 
 
 def explain(attempt: Attempt, otherwise: str) -> Flaw:

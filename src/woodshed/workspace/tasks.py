@@ -1,9 +1,7 @@
 """Tasks, as the API offers them."""
 
 import builtins
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
@@ -22,7 +20,7 @@ from woodshed.core.tasks import (
 )
 from woodshed.core.text import count
 from woodshed.integrations.tasks.library import Entry, Library
-from woodshed.practice.controls import IDLE, ORACLE, REPEATS, Flaw, flaw_of
+from woodshed.practice.controls import IDLE, ORACLE, REPEATS, Flaw, flaw_of, side_by_side
 from woodshed.practice.harvest.collect import Harvester, PassedOver
 from woodshed.practice.harvest.commits import head_of
 from woodshed.workspace.context import Context
@@ -32,8 +30,6 @@ from woodshed.workspace.profiles import Profiles
 
 Confirm = Callable[[str], bool]
 Tell = Callable[[str], None]
-
-_JOBS = min(os.cpu_count() or 1, 4)
 
 
 def _refuse(_question: str) -> bool:
@@ -134,7 +130,7 @@ class Tasks:
             harvester = Harvester(runner, self.library, tell)
             harvester.from_findings([findings.get(finding)] if finding else own, head)
             if not finding:
-                harvester.from_history(wanted=limit, commits=commits, test=test, jobs=_JOBS)
+                harvester.from_history(wanted=limit, commits=commits, test=test)
         return Harvest(
             tasks=tuple(map(summary_of, harvester.kept)), passed_over=tuple(harvester.passed_over)
         )
@@ -161,7 +157,7 @@ class Tasks:
                 return flaw_of(runner, entry.task, repeats)
 
             runner.prepare(IDLE, [entry.task for entry in entries if entry.task])
-            with ThreadPoolExecutor(_JOBS) as pool:
+            with side_by_side(runner) as pool:
                 for entry, flaw in zip(entries, pool.map(judge, entries), strict=True):
                     if entry.task:
                         library.mark(entry.task, checked=flaw is None)

@@ -1,18 +1,17 @@
 """Goes through commits and findings, and keeps each task as soon as it has passed its check."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from woodshed.core.errors import WoodshedError
+from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.findings import Finding
 from woodshed.core.records import Record
 from woodshed.core.tasks import Task
 from woodshed.core.text import excerpt, one_line
 from woodshed.integrations.tasks.library import Library
-from woodshed.practice.controls import IDLE, NEEDS_PROGRAM, NEEDS_SERVICE, Flaw
+from woodshed.practice.controls import IDLE, JOBS, NEEDS_PROGRAM, NEEDS_SERVICE, Flaw, side_by_side
 from woodshed.practice.harvest import history
 from woodshed.practice.harvest.commits import Commit, recent_commits
 from woodshed.practice.harvest.drills import drills_of
@@ -51,11 +50,10 @@ class Harvester:
             self.kept += [self.library.add(each, True) for each in made if each.id not in present]
             self.tell(f"Made drills for finding {finding.id[:8]}: {finding.title}")
 
-    def from_history(self, *, wanted: int, commits: int, test: str | None, jobs: int) -> None:
+    def from_history(self, *, wanted: int, commits: int, test: str | None) -> None:
         drafts, unrunnable = self._drafts(commits, test), 0
-        with ThreadPoolExecutor(jobs) as pool:
-            while batch := list(islice(drafts, min(jobs, wanted))):
-                self.runner.prepare(IDLE, [draft.task for _, draft in batch])
+        with side_by_side(self.runner) as pool:
+            while batch := list(islice(drafts, min(JOBS, wanted))):
                 flaws = pool.map(partial(history.flaw_in, self.runner), [each for _, each in batch])
                 for (commit, draft), flaw in zip(batch, flaws, strict=True):
                     if flaw is None:
@@ -81,8 +79,12 @@ class Harvester:
             try:
                 if history.task_id(commit) not in present:
                     draft = history.draft_of(self.library.root, commit, test)
+                if not isinstance(draft, Flaw):
+                    self.runner.prepare(IDLE, [draft.task])
+            except RefusedError:
+                raise
             except WoodshedError as error:
-                draft = Flaw(reason="its files cannot be read", detail=str(error))
+                draft = Flaw(reason="it cannot be set up", detail=one_line(str(error), 400))
             if isinstance(draft, Flaw):
                 self._pass_over("commit", commit.id, commit.subject, draft)
             else:

@@ -106,7 +106,7 @@ def _definitions(source: str) -> dict[str, str]:
 
 
 def _javascript(files: Sequence[str], clues: Sequence[str]) -> str | None:
-    scripts = re.findall(r'"test[^"]*"\s*:\s*".*', clues[0])
+    scripts = re.findall(r'"test[^"]*"\s*:\s*"(?:[^"\\]|\\.)*', clues[0])
     for clue in (*scripts, *clues):
         for sign, command in _JAVASCRIPT_RUNNERS.items():
             if re.search(sign, clue):
