@@ -8,6 +8,7 @@ from typing import Protocol
 from woodshed.core.errors import WoodshedError
 from woodshed.core.events import Event
 from woodshed.core.machine import Machine
+from woodshed.core.plans.choice import Score
 from woodshed.core.profiles import Profile
 from woodshed.core.sandboxes import Endpoint, Execution, Mount, Sandbox
 
@@ -59,7 +60,9 @@ class Assignment:
     max_steps: int | None = None
     seed: int | None = None
     solution: Path | None = None
-    """The folder with `solve.sh`. Only `oracle` may look."""
+    """The folder with `solve.sh`. Only `oracle` is given it."""
+    plan_scores: Mapping[str, Score] = field(default_factory=dict)
+    """How the profile's plans had fared when the runner first met them."""
 
 
 @dataclass(frozen=True, kw_only=True)

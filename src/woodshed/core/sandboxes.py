@@ -31,6 +31,8 @@ class Mount:
     source: Path
     target: str
     writable: bool = False
+    forgetful: bool = False
+    """Not writable, but where the sandbox can, writes succeed and are thrown away."""
 
 
 @dataclass(kw_only=True)

@@ -1,6 +1,7 @@
 """A sandbox of Linux namespaces that shares the system's programs, read-only."""
 
 import shutil
+import subprocess
 import sys
 from collections.abc import Sequence
 from functools import cached_property
@@ -47,7 +48,11 @@ class Bubblewrap:
         python, needs = self._python
         mounts = [*(needs if room.endpoint else ()), *room.mounts]
         for mount in sorted(mounts, key=lambda each: each.target.rstrip("/").count("/")):
-            launch += ["--bind" if mount.writable else "--ro-bind", str(mount.source), mount.target]
+            source = str(mount.source)
+            if mount.forgetful and self._has_overlays:
+                launch += ["--overlay-src", source, "--tmp-overlay", mount.target]
+            else:
+                launch += ["--bind" if mount.writable else "--ro-bind", source, mount.target]
         for name, value in (_DEFAULTS | dict(room.environment)).items():
             launch += ["--setenv", name, value]
         launch += ["--chdir", room.folder, "--"]
@@ -69,6 +74,13 @@ class Bubblewrap:
         if self._home.is_relative_to("/usr") and len(self._home.parts) > 3:
             arguments += ["--tmpfs", str(self._home)]
         return [*arguments, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
+
+    @cached_property
+    def _has_overlays(self) -> bool:
+        """They came with bubblewrap 0.11, and not every kernel allows them."""
+        overlay = ["--overlay-src", "/usr/bin", "--tmp-overlay", "/tmp/overlay"]
+        probe = [self._program or "bwrap", *self._system, *overlay, "/bin/sh", "-c", ":"]
+        return subprocess.run(probe, env={}, capture_output=True, check=False).returncode == 0
 
     @cached_property
     def _python(self) -> tuple[str, list[Mount]]:

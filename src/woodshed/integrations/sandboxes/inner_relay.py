@@ -54,6 +54,7 @@ def _deliver() -> None:
 
 
 def _converse(channel: int, connection: socket.socket) -> None:
+    """Holds the connection, so that its descriptor is not reused while it is being read."""
     _forward(channel, connection.fileno())
 
 

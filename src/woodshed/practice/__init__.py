@@ -1,0 +1,1 @@
+"""Practice: runs one task in a sandbox, and checks it."""
