@@ -58,6 +58,13 @@ class CommandRule:
 
 
 @dataclass(frozen=True, kw_only=True)
+class AllowedCommand:
+    """Lets exactly one command line run unasked, for this user. Most clients only know prefixes."""
+
+    line: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class McpServer:
     name: str
     command: tuple[str, ...]
@@ -73,4 +80,4 @@ class Option:
     in_list: bool = False
 
 
-Need = Skill | SlashCommand | DataFile | Hook | CommandRule | McpServer | Option
+Need = Skill | SlashCommand | DataFile | Hook | CommandRule | AllowedCommand | McpServer | Option

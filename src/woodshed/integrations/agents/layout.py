@@ -12,6 +12,7 @@ from typing import Any
 from woodshed.core.components import Lesson
 from woodshed.core.errors import WoodshedError
 from woodshed.core.needs import (
+    AllowedCommand,
     CommandRule,
     DataFile,
     Hook,
@@ -50,6 +51,9 @@ class Layout(ABC):
     def command_rule(self, rule: CommandRule, site: Site) -> list[Placement]:
         return []
 
+    def allowed_command(self, command: AllowedCommand, site: Site) -> list[Placement]:
+        return []
+
     def mcp_server(self, server: McpServer, site: Site) -> list[Placement]:
         return []
 
@@ -82,6 +86,8 @@ class Layout(ABC):
                 return self.hook(need, site)
             case CommandRule():
                 return self.command_rule(need, site)
+            case AllowedCommand():
+                return self.allowed_command(need, site)
             case McpServer():
                 return self.mcp_server(need, site)
             case SlashCommand():

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from woodshed.core.components import Lesson
-from woodshed.core.needs import CommandRule, Hook, McpServer, Moment, SlashCommand
+from woodshed.core.needs import AllowedCommand, CommandRule, Hook, McpServer, Moment, SlashCommand
 from woodshed.core.placements import Placement
 from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instructions import lesson_line
@@ -59,6 +59,11 @@ class ClaudeCodeRenderer(Layout):
         keys = ("permissions", "allow" if rule.allow else "deny")
         value = f"Bash({shlex.join(rule.words)}:*)"
         return [json_entry(self.settings_file(site), keys, value, site, in_list=True)]
+
+    def allowed_command(self, command: AllowedCommand, site: Site) -> list[Placement]:
+        path = self.folder(site) / ("settings.local.json" if site.root else "settings.json")
+        value = f"Bash({command.line})"
+        return [json_entry(path, ("permissions", "allow"), value, site, in_list=True)]
 
     def mcp_server(self, server: McpServer, site: Site) -> list[Placement]:
         own = site.machine.folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from woodshed.core.components import Lesson
-from woodshed.core.needs import CommandRule, Hook, McpServer, Moment
+from woodshed.core.needs import CommandRule, Hook, McpServer, Moment, SlashCommand
 from woodshed.core.placements import Placement, TomlTable
 from woodshed.core.records import fingerprint
 from woodshed.core.renderers import Site
@@ -33,6 +33,12 @@ class CodexRenderer(Layout):
         override, shared = _files(site)
         hidden = override.is_file() and override.stat().st_size > 0
         return [lesson_line(lesson, override if hidden else shared, site)]
+
+    def slash_command(self, command: SlashCommand, site: Site) -> list[Placement]:
+        """Codex has none of a project's own. It calls a skill with `$name`."""
+        header = f"name: {command.name}\ndescription: {_literal(command.description)}"
+        path = self.skills_folder(site) / command.name / "SKILL.md"
+        return [own_file(path, f"---\n{header}\n---\n\n{command.prompt}\n", site)]
 
     def hook(self, hook: Hook, site: Site) -> list[Placement]:
         path = self.folder(site) / "hooks.json"

@@ -1,0 +1,106 @@
+"""Tells whether a command line meets a guard. The hook and the back-test both decide here.
+
+It runs before every shell call of an agent, so it has no parser to load. Where it cannot be sure
+what a line will run, it stops reading, and the line goes through.
+"""
+
+OPEN = "…"
+NUMBER = "<n>"
+INSIST = "# woodshed: insist"
+BLOCKED = "Woodshed stopped this command"
+
+_MAX_CHARS = 20_000
+# After these, a command may run elsewhere, under a condition, or with other programs at hand.
+_CHANGE_THE_RULES = frozenset(
+    "source . export alias eval nvm conda pyenv if for while until case function {".split()
+)
+_WRAPPERS = ("time", "command", "exec", "nohup")
+_WORD = r"""(?:[^\s'"\\;&|<>()`]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"""
+_TOKEN = (
+    r"(?s)[ \t\r]+|\\\n|#[^\n]*"
+    rf"|(?P<heredoc><<)|(?:\d?[<>]|&>)[>&]?[ \t]*{_WORD}"
+    rf"|(?P<end>&&|\|\||\|&?|[;&\n])|(?P<word>{_WORD})|(?P<unclear>.)"
+)
+
+
+def advice(avoid: str, use: str, error: str) -> str:
+    return (
+        f"{BLOCKED}: `{avoid}` is known to fail here, with: {error}\n"
+        f"Run `{use}` instead.\n"
+        f"If you are sure that it will work now, run it again with `{INSIST}` at the end."
+    )
+
+
+def may_meet(script: str, avoid: list[str]) -> bool:
+    """A quick no for nearly every line."""
+    return all(word in script for word in avoid if word.isalnum())
+
+
+def folders_met(script: str, avoid: list[str], unless: list[str]) -> list[list[str]]:
+    """For each command of the script that meets the guard, the `cd`s that came before it."""
+    met, moves = [], []
+    for words in commands(script) if may_meet(script, avoid) else ():
+        if words[0] in ("cd", "pushd"):
+            moves.append(words[-1] if len(words) > 1 else "~")
+        elif fits(words, avoid) and not fits(words, unless):
+            met.append(moves.copy())
+    return met
+
+
+def commands(script: str) -> list[list[str]]:
+    """The words of each command that will plainly run, and that has no fallback."""
+    import re
+
+    found: list[list[str]] = []
+    words: list[str] = []
+    last_line = fallback = False
+    for token in re.finditer(_TOKEN, script + "\n" if len(script) < _MAX_CHARS else ""):
+        if token["unclear"]:
+            break
+        last_line = last_line or bool(token["heredoc"])
+        if token["word"] and (words or token["word"] not in _WRAPPERS):
+            words.append(_unquote(token["word"]))
+        elif token["end"] and words:
+            if words[0] in _CHANGE_THE_RULES:
+                break
+            if not fallback and token["end"] != "||":
+                found.append(words)
+            words, fallback = [], token["end"] == "||"
+        if last_line and token["end"] == "\n":
+            break
+    return found
+
+
+def fits(words: list[str], shape: list[str]) -> bool:
+    """In a shape, `…` stands for any words or for the rest of one, and `<n>` for a number."""
+    reached = {0}
+    for wanted in shape:
+        if wanted == OPEN:
+            reached = set(range(min(reached), len(words) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(words) and _is(words[at], wanted)}
+        if not reached:
+            return False
+    return len(words) in reached
+
+
+def _is(word: str, wanted: str) -> bool:
+    if NUMBER in wanted:
+        import re
+
+        return re.fullmatch(r"\d+".join(map(re.escape, wanted.split(NUMBER))), word) is not None
+    return word.startswith(wanted[:-1]) if wanted.endswith(OPEN) else word == wanted
+
+
+def shape_of(template: str) -> list[str]:
+    """Empty unless the template is one plain command."""
+    found = commands(template.replace(NUMBER, "\0"))
+    return [word.replace("\0", NUMBER) for word in found[0]] if len(found) == 1 else []
+
+
+def _unquote(word: str) -> str:
+    if not {"'", '"', "\\"} & set(word):
+        return word
+    import shlex
+
+    return "".join(shlex.split(word))

@@ -1,0 +1,132 @@
+"""`woodshed-hook [JOB [CLIENT]]`: what clients call, with one JSON payload on standard input.
+
+It stands between an agent and every shell call. So it imports only what the payload at hand
+needs, and on any fault of ours it says nothing and lets the call through.
+"""
+
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    Payload = dict[str, Any]
+
+_BLOCK = 2
+_BEFORE_TOOL = ("PreToolUse", "BeforeTool")
+_AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
+_PROMPT = ("UserPromptSubmit", "BeforeAgent")
+_SHELLS = ("Bash", "run_shell_command")
+_MAX_FILE_BYTES = 64 * 1024
+_MAX_EXAMPLES = 3
+_MIN_OVERLAP = 0.4
+
+
+def main() -> int:
+    job, client = [*sys.argv[1:], "", ""][:2]
+    try:
+        if job.startswith("-") or sys.stdin.isatty():
+            print("Agent clients call this. `woodshed init` and `woodshed apply` register it.")
+            return 0
+        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), strict=False)
+        event = payload["hook_event_name"]
+        if job in ("", "guard") and event in _BEFORE_TOOL:
+            return _guard(payload, client)
+        if job in ("", "examples") and event in _PROMPT:
+            _add_examples(payload)
+        if job in ("", "capture") and not (event in _AFTER_TOOL and _has_transcript(payload)):
+            from woodshed.integrations.live.capture import capture
+
+            capture(payload, client)
+    except BaseException:
+        if os.environ.get("WOODSHED_HOOK_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+    return 0
+
+
+def _guard(payload: "Payload", client: str) -> int:
+    from woodshed.core import guards
+
+    given = payload["tool_input"]
+    if payload["tool_name"] not in _SHELLS or guards.INSIST in given["command"]:
+        return 0
+    cwd = os.path.join(payload.get("cwd") or os.getcwd(), given.get("dir_path") or "")
+    for root, guard in _installed("guards", cwd):
+        try:
+            if client and guard.get("agents") and client not in guard["agents"]:
+                continue
+            met = guards.folders_met(given["command"], guard["words"], guard["unless"])
+            if any(root is None or _stays_in(root, cwd, moves) for moves in met):
+                advice = guards.advice(guard["avoid"], guard["use"], guard["error"])
+                sys.stderr.buffer.write(advice.encode(errors="replace") + b"\n")
+                sys.stderr.flush()
+                return _BLOCK
+        except (KeyError, TypeError, AttributeError):
+            continue  # One spoilt file does not disarm the others.
+    return 0
+
+
+def _stays_in(root: str, cwd: str, moves: list[str]) -> bool:
+    if any(move == "-" or "$" in move for move in moves):
+        return False
+    folder = os.path.realpath(os.path.join(cwd, *map(os.path.expanduser, moves)))
+    return os.path.join(folder, "").startswith(os.path.join(root, ""))
+
+
+def _add_examples(payload: "Payload") -> None:
+    from woodshed.core.similarity import key_words, overlap
+
+    asked = key_words(payload["prompt"][:4000])
+    scored = [
+        (overlap(asked, key_words(each["request"])), each["request"], each["solution"])
+        for _, each in _installed("examples", payload.get("cwd") or os.getcwd())
+        if isinstance(each.get("request"), str) and isinstance(each.get("solution"), str)
+    ]
+    similar = sorted((each for each in scored if each[0] >= _MIN_OVERLAP), reverse=True)
+    if shown := [f"Request: {each[1]}\nSolution: {each[2]}" for each in similar[:_MAX_EXAMPLES]]:
+        context = "\n\n".join(["Similar requests that were solved here before:", *shown])
+        output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+        print(json.dumps({"hookSpecificOutput": output}), flush=True)
+
+
+def _installed(kind: str, cwd: str) -> "Iterator[tuple[str | None, Payload]]":
+    """This repository's components, each with its root, then the user's own, with None."""
+    folder, home = os.path.realpath(cwd), os.path.realpath(os.path.expanduser("~"))
+    while folder != home:
+        yield from ((folder, each) for each in _read(folder, kind))
+        above = os.path.dirname(folder)
+        if above == folder or os.path.exists(os.path.join(folder, ".git")):
+            break
+        folder = above
+    yield from ((None, each) for each in _read(home, kind))
+
+
+def _read(root: str, kind: str) -> "Iterator[Payload]":
+    try:
+        entries = sorted(os.scandir(os.path.join(root, ".woodshed", kind)), key=lambda e: e.name)
+    except OSError:
+        return
+    for entry in entries:
+        try:
+            if entry.name.endswith(".json") and entry.is_file():
+                with open(entry, "rb", buffering=0) as file:
+                    data = json.loads(file.read(_MAX_FILE_BYTES))
+                if isinstance(data, dict):
+                    yield data
+        except (OSError, ValueError):
+            continue
+
+
+def _has_transcript(payload: "Payload") -> bool:
+    """It tells more of a call than the hook does, so the call is left to it."""
+    path = payload.get("transcript_path")
+    return bool(path and os.path.isfile(path) and os.path.getsize(path))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

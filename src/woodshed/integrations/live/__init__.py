@@ -1,0 +1,1 @@
+"""What is recorded as it happens: hooks, commands and edits."""
