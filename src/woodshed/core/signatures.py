@@ -7,6 +7,7 @@ from enum import StrEnum
 from woodshed.core.checks import failure_summary
 from woodshed.core.clues import Clues
 from woodshed.core.events import Status, ToolCall
+from woodshed.core.guards import BLOCKED
 from woodshed.core.text import GAP, one_line
 
 
@@ -29,6 +30,7 @@ class ErrorType(StrEnum):
     SILENT = "no match or no message"
     REJECTED = "rejected by the user"
     COLLATERAL = "cancelled with a sibling"
+    GUARDED = "stopped by a guard"
     OTHER = "other"
 
 
@@ -50,6 +52,7 @@ _REFUSED = "(?:ECONNREFUSED|connection refused)"
 _PATTERNS = [
     (kind, re.compile(pattern))
     for kind, pattern in [
+        (_E.GUARDED, BLOCKED),
         (_E.UNREAD_FILE, r"File has not been read yet"),
         (_E.STALE_EDIT, r"String to replace not found|matches of the string|old_string"),
         (_E.STALE_EDIT, r"has been modified since"),

@@ -33,6 +33,11 @@ def checkout_of(folder: Path, follow: bool = True) -> Checkout | None:
     return Checkout(root=str(root), project=str(main))
 
 
+def own_path(root: Path, name: str) -> Path | None:
+    """Where git keeps one of its own files or folders, such as `hooks`, for this checkout."""
+    return next((root / line for line in _ask(root, "rev-parse", "--git-path", name)), None)
+
+
 def _ask(root: Path, *arguments: str) -> list[str]:
     # Inside a git hook, GIT_DIR and its kin would point git at another repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

@@ -6,6 +6,13 @@ from woodshed.core.components.lesson import Lesson
 from woodshed.core.components.plan import Plan
 from woodshed.core.components.setting import Setting
 
-Component = Lesson | Guard | Plan | Setting
+Component = Guard | Lesson | Plan | Setting
 
-__all__ = ["Component", "ComponentKind", "Guard", "Lesson", "Plan", "Setting"]
+__all__ = [
+    "Component",
+    "ComponentKind",
+    "Guard",
+    "Lesson",
+    "Plan",
+    "Setting",
+]

@@ -75,7 +75,7 @@ def _piece(
     whole: bool = False,
     scan: Scanner | None = None,
 ) -> Piece:
-    reported = [replace(run, transcript=candidate.name) for run in batch.runs]
+    reported = [replace(run, transcript=run.transcript or candidate.name) for run in batch.runs]
     return Piece(
         candidate,
         batch.problems,

@@ -15,6 +15,7 @@ from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, mov
 from woodshed.core.records import Record
 from woodshed.core.settings import NotebookSettings
 from woodshed.loop.propose import drafters, notebook
+from woodshed.loop.propose.drafters import guard
 from woodshed.store import findings, profiles, proposals
 from woodshed.store.database import Transaction
 
@@ -57,6 +58,9 @@ class Proposer:
 
     def propose(self, ranked: Sequence[Finding], kind: ComponentKind | None = None) -> list[Draft]:
         """In order of rank, so that the best lessons get the notebook's room."""
+        for retirement in guard.retirements(self.db):
+            if retirement.id not in self._known:
+                self._save(retirement, "drafted", diff=retirement.diff)
         drafts = []
         for finding in ranked:
             if finding.status is not FindingStatus.OPEN:

@@ -8,7 +8,7 @@ from woodshed.loop.diagnose.attempts import BACKTICKS, Failure
 
 _E = ErrorType
 
-NEVER_A_MISTAKE = {_E.REJECTED, _E.COLLATERAL, _E.OUTAGE, _E.CONFLICT, _E.STALE_EDIT}
+NEVER_A_MISTAKE = {_E.GUARDED, _E.REJECTED, _E.COLLATERAL, _E.OUTAGE, _E.CONFLICT, _E.STALE_EDIT}
 ORDINARY = {_E.FAILED_CHECK, _E.CODE_ERROR, _E.SILENT, _E.MISSING_PATH}
 """Part of normal work, unless something other than an edit made the difference."""
 
