@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from woodshed.core.errors import WoodshedError
 from woodshed.core.events import Usage
 from woodshed.core.records import Record, now
-from woodshed.core.text import count, one_line
+from woodshed.core.text import count, excerpt, one_line
 
 T = TypeVar("T")
 
@@ -33,8 +33,16 @@ class TransientError(ModelError):
         self.wait_seconds = wait_seconds
 
 
+class RateLimitError(TransientError):
+    """The provider wants us to wait. If that lasts, it reaches the caller as this type too."""
+
+
 class BadReplyError(ModelError):
-    """The model answered, but never in the form that was asked for."""
+    """The model answered, but not in the form that was asked for."""
+
+    def __init__(self, message: str, reply: str = "") -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 class BudgetError(ModelError):
@@ -204,54 +212,50 @@ class Model:
 
     def send(self, request: Request, read: Callable[[Reply], T]) -> T:
         """What `read` makes of the reply. If it raises `ValueError`, the model is told why."""
-        asked = request
-        for attempt in range(1, self._attempts + 1):
-            self.budget.begin_call()
-            at, started = now(), time.monotonic()
-            reply: Reply | None = None
-            failure: Exception | None = None
+        asked, attempt = request, 0
+        while True:
+            attempt += 1
             try:
-                reply = self.backend.complete(asked)
-                self.budget.charge(reply)
-                if not reply.text.strip():
-                    raise ValueError("the reply was empty")
-                return read(reply)
-            except (ModelError, ValueError, msgspec.DecodeError) as error:
-                failure = error
-                if isinstance(error, ModelError) and not isinstance(error, TransientError):
-                    raise
-            finally:
-                self._note(asked, reply, failure, at, time.monotonic() - started)
-            if isinstance(failure, TransientError) and attempt < self._attempts:
-                self._sleep(min(failure.wait_seconds or 2 ** (attempt - 1), LONGEST_WAIT_SECONDS))
-            elif reply and reply.text.strip():
-                asked = replace(request, turns=(*request.turns, *_objection(reply, failure)))
-        kind = ModelError if isinstance(failure, TransientError) else BadReplyError
-        raise kind(
-            f"{self.name} gave no usable reply in {count(self._attempts, 'attempt')}: "
-            f"{one_line(str(failure), 300).rstrip('.')}."
-        ) from failure
+                return self._attempt(asked, read)
+            except TransientError as error:
+                wait = error.wait_seconds or 2 ** (attempt - 1)
+                if attempt >= self._attempts or wait > LONGEST_WAIT_SECONDS:
+                    message = self._giving_up(attempt, error)
+                    if isinstance(error, RateLimitError):
+                        raise RateLimitError(message, error.wait_seconds) from error
+                    raise ModelError(message) from error
+                self._sleep(wait)
+            except BadReplyError as error:
+                if attempt >= self._attempts:
+                    raise BadReplyError(self._giving_up(attempt, error), error.reply) from error
+                again = f"That cannot be used ({error}). Reply again, in the form asked for."
+                objection = Turn(role="assistant", text=error.reply), Turn(text=again)
+                asked = replace(request, turns=(*request.turns, *objection))
 
-    def _note(
-        self,
-        request: Request,
-        reply: Reply | None,
-        failure: Exception | None,
-        at: datetime,
-        seconds: float,
-    ) -> None:
-        if self._log:
-            error = str(failure) if failure else None
-            self._log(
-                Exchange(
-                    model=self.name,
-                    at=at,
-                    seconds=seconds,
-                    request=request,
-                    reply=reply,
-                    error=error,
-                )
-            )
+    def _attempt(self, request: Request, read: Callable[[Reply], T]) -> T:
+        self.budget.begin_call()
+        exchange = Exchange(model=self.name, at=now(), seconds=0, request=request)
+        started = time.monotonic()
+        try:
+            reply = self.backend.complete(request)
+            exchange = replace(exchange, reply=reply)
+            self.budget.charge(reply)
+            if not reply.text.strip():
+                raise TransientError("the reply was empty")
+            try:
+                return read(reply)
+            except (ValueError, msgspec.DecodeError) as error:
+                raise BadReplyError(str(error), reply.text) from error
+        except ModelError as error:
+            exchange = replace(exchange, error=str(error))
+            raise
+        finally:
+            if self._log:
+                self._log(replace(exchange, seconds=time.monotonic() - started))
+
+    def _giving_up(self, attempts: int, error: ModelError) -> str:
+        cause = one_line(excerpt(str(error), 400)).rstrip(".")
+        return f"{self.name} gave no usable reply in {count(attempts, 'attempt')}: {cause}."
 
 
 def schema_of(answer: type) -> dict[str, Any]:
@@ -273,15 +277,28 @@ def schema_of(answer: type) -> dict[str, Any]:
 
 def decode(text: str, answer: type[T]) -> T:
     """Reads JSON, also where a model has put it in a code fence or between remarks."""
-    try:
-        return msgspec.json.decode(text, type=answer, strict=False)
-    except msgspec.ValidationError:
-        raise
-    except msgspec.DecodeError:
-        text = text.rpartition("</think>")[2]
-        found = re.search(r"(?ms)^```\w*\n(.*?)^```|(\{.*\})", text)
-        inner = (found[1] or found[2] or "") if found else text
-        return msgspec.json.decode(inner, type=answer, strict=False)
+    said = text.rpartition("</think>")[2]
+    wrapped = re.findall(r"(?ms)^```\w*\n(.*?)^```", said) + re.findall(r"(?s)\{.*\}", said)
+    for candidate in (text, said, *wrapped):
+        try:
+            value = msgspec.json.decode(candidate)
+        except msgspec.DecodeError:
+            continue
+        return msgspec.convert(value, answer, strict=False)
+    raise ValueError("the reply was not valid JSON")
+
+
+def with_form(request: Request) -> tuple[Turn, ...]:
+    """The turns, ending with the form of the reply in words, for models that cannot be forced."""
+    if request.choices:
+        form = f"Reply with exactly one of these, and nothing else: {', '.join(request.choices)}"
+    elif request.schema:
+        schema = msgspec.json.encode(request.schema).decode()
+        form = f"Reply with JSON that fits this schema, and nothing else: {schema}"
+    else:
+        return request.turns
+    *earlier, last = request.turns
+    return (*earlier, replace(last, text=f"{last.text}\n\n{form}"))
 
 
 def shares(log_probabilities: Mapping[str, float]) -> dict[str, float]:
@@ -299,10 +316,3 @@ def _choice(text: str, choices: Sequence[str]) -> str:
         if re.match(rf"{re.escape(choice.casefold())}(?!\w)", said):
             return choice
     raise ValueError(f"the reply was none of: {', '.join(choices)}")
-
-
-def _objection(reply: Reply, failure: Exception | None) -> tuple[Turn, Turn]:
-    return (
-        Turn(role="assistant", text=reply.text),
-        Turn(text=f"That cannot be used ({failure}). Reply again, in the form that was asked for."),
-    )

@@ -2,8 +2,8 @@
 
 from woodshed.core.errors import UsageError
 from woodshed.core.models import Backend, Budget, Exchange, LoggedCall, Model
-from woodshed.integrations import plugins
 from woodshed.integrations.documents import SETTINGS_FILE
+from woodshed.integrations.models.choice import backend_named
 from woodshed.store import model_calls
 from woodshed.workspace.context import Context
 
@@ -22,16 +22,13 @@ def configured_model(context: Context) -> str | None:
 
 
 def open_backend(context: Context, name: str | None = None) -> Backend:
-    """`name` is `KIND` or `KIND:MODEL`, such as `local` or `ollama:llama3.2`."""
     name = name or configured_model(context)
     if not name:
         raise UsageError(
             "This needs a model. Set WOODSHED_MODEL to `claude-code` or `codex` (your own login), "
             "`anthropic:NAME`, `openai:NAME`, `ollama:NAME` or `local`."
         )
-    kind, _, rest = name.partition(":")
-    backend: Backend = plugins.factory("models", kind)(rest.strip(), context.machine.environment)
-    return backend
+    return backend_named(name, context.machine.environment)
 
 
 def job_budget(context: Context) -> Budget:

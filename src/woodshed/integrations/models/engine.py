@@ -19,6 +19,7 @@ from woodshed.core.models import ModelError, Reply, Request, TransientError, Tur
 
 _CACHED_TOKENS = 6000
 _CHUNK_TOKENS = 512
+_LOOP_TOKENS = 48
 _TILE_PIXELS = 512
 # Spaced as models have seen JSON most, with no freedom to pad it for ever.
 _JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -209,7 +210,7 @@ class Engine:
                 matcher.consume_tokens(forced)
                 new += forced
             written += new
-            if matcher and matcher.is_stopped():
+            if (matcher and matcher.is_stopped()) or _is_stuck(written):
                 break
             later, cache = self._forward(new, cache)
             logits = later[-1]
@@ -249,6 +250,15 @@ def _open(image: bytes) -> Image.Image:
 def _shared(first: list[int], second: list[int]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def _is_stuck(written: list[int]) -> bool:
+    """Small models fall into loops, and would keep on for minutes."""
+    for period in range(1, _LOOP_TOKENS):
+        span = max(4 * period, _LOOP_TOKENS)
+        if len(written) >= span and written[-span:-period] == written[period - span :]:
+            return True
+    return False
 
 
 def _check(deadline: float, request: Request) -> None:

@@ -1,0 +1,1 @@
+"""A small shell agent for any model."""

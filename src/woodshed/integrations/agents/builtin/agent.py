@@ -1,0 +1,25 @@
+"""Plays a profile with any model that `core.models` reaches."""
+
+from woodshed.core.agents import Assignment, Setting, UsageLimitError, Work
+from woodshed.core.models import Backend, RateLimitError
+from woodshed.integrations.agents.builtin.conversation import Conversation
+from woodshed.integrations.models.choice import backend_named
+
+
+class BuiltinAgent:
+    """The model is called from outside the sandbox. Only its commands run inside."""
+
+    name = "builtin"
+
+    def __init__(self, setting: Setting) -> None:
+        environment = setting.machine.environment
+        model = setting.profile.model or environment.get("WOODSHED_MODEL") or "local"
+        self._backend: Backend = backend_named(model, environment)
+
+    def work(self, assignment: Assignment) -> Work:
+        conversation = Conversation(assignment, self._backend)
+        try:
+            conversation.pursue(assignment.instruction)
+        except RateLimitError as error:
+            raise UsageLimitError(str(error), error.wait_seconds) from error
+        return Work(events=conversation.events, context={"model": self._backend.name})
