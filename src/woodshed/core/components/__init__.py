@@ -1,16 +1,18 @@
 """The things that an agent can be taught, one module for each kind."""
 
 from woodshed.core.components.base import ComponentKind
+from woodshed.core.components.example import Example
 from woodshed.core.components.guard import Guard
 from woodshed.core.components.lesson import Lesson
 from woodshed.core.components.plan import Plan
 from woodshed.core.components.setting import Setting
 
-Component = Guard | Lesson | Plan | Setting
+Component = Example | Guard | Lesson | Plan | Setting
 
 __all__ = [
     "Component",
     "ComponentKind",
+    "Example",
     "Guard",
     "Lesson",
     "Plan",
