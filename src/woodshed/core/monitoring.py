@@ -1,4 +1,4 @@
-"""How an applied fix is doing in real work. Field runs are confounded, so they only raise alarms."""
+"""How an applied fix does in real work. Field runs are confounded, so they only raise alarms."""
 
 from datetime import datetime
 from math import comb

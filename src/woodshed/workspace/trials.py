@@ -181,7 +181,7 @@ class Trials:
             baseline, candidate = (replace(x, agent=meant_for[0]) for x in (baseline, candidate))
         if meant_for and candidate.agent not in meant_for:
             raise UsageError(
-                f"This fix reaches only {', '.join(meant_for)}, so {candidate.agent} cannot test it."
+                f"This fix is only for {', '.join(meant_for)}, not for {candidate.agent}."
             )
         return proposal, baseline, candidate
 

@@ -50,9 +50,10 @@ def show_status(overview: Overview) -> None:
     for alert in overview.alerts:
         show(prose(f"Alert, {wording.day(alert.at)}: {alert.message}", "bold red"), "")
     projects = overview.projects
+    about = short_name(projects[0]) if len(projects) == 1 else f"all {len(projects):,}"
     last = f", the last on {wording.day(overview.last_run_at)}" if overview.last_run_at else ""
     rows = [
-        ("Project", short_name(projects[0]) if len(projects) == 1 else f"{len(projects)} known"),
+        ("Project", about if projects else None),
         ("Runs", f"{overview.runs:,} observed{last}"),
         ("Findings", f"{overview.findings:,} open"),
         ("Proposals", _tally(overview.proposals)),
@@ -63,8 +64,8 @@ def show_status(overview: Overview) -> None:
     show(fields(rows))
     for watch in overview.fixes:
         applied = f"{watch.proposal[:8]}, on {wording.day(watch.applied_at)}"
-        replay = f"Its regression tasks wait: `woodshed prove {watch.proposal} --regression-only`"
-        unreplayed = ("Unchecked", replay if watch.proposal in overview.unreplayed else None)
+        replay = f"woodshed prove {watch.proposal} --regression-only"
+        unreplayed = ("Not replayed", replay if watch.proposal in overview.unreplayed else None)
         details = fields([("Applied", applied), *watch_rows(watch), unreplayed])
         show("", prose(watch.title, "bold"), details)
     show("", _next(overview))
@@ -77,10 +78,8 @@ def _tally(counts: dict[Any, int]) -> str:
 
 def _unfinished(trial: Trial) -> str:
     state = f"Running or interrupted, after {count(len(trial.results), 'run')}."
-    resume = f" Resume with `woodshed prove {trial.proposal}`." if trial.proposal else ""
-    return (
-        f"{trial.id[:8]}. {pause(trial) if trial.status is TrialStatus.PAUSED else state}{resume}"
-    )
+    resume = f"\nResume with `woodshed prove {trial.proposal}`." if trial.proposal else ""
+    return (pause(trial) if trial.status is TrialStatus.PAUSED else state) + resume
 
 
 def _next(overview: Overview) -> Text:

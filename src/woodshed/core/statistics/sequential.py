@@ -17,7 +17,7 @@ MARGIN = 0.10
 
 _HARM_ALPHA = 0.025
 _ACROSS_TASKS_Z = 1.28
-_HOLDING_MARGIN, _HOLDING_Z = 0.15, 1.0
+_HOLDING_MARGIN, _HOLDING_Z = 0.15, 1.5
 _HOPELESS_Z = 1.28
 """A trial stops once its chance of crossing a boundary is under 10%."""
 _PEEKING_COST = 1.1
@@ -115,7 +115,7 @@ class SequentialTest:
         return self._metric.z_across_tasks > _ACROSS_TASKS_Z
 
     def _success_holds(self) -> bool:
-        return self._success.score(-_HOLDING_MARGIN) > _HOLDING_Z
+        return not self._success.losses or self._success.score(-_HOLDING_MARGIN) > _HOLDING_Z
 
     def _is_no_worse(self) -> bool:
         """Tasks that never pass, or a single task, could not have shown a loss."""
