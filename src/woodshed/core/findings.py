@@ -213,9 +213,9 @@ def _group(finding: Finding) -> int:
     return 1 if finding.fix or finding.severity is Severity.HIGH else 2
 
 
-def for_report(in_order: Iterable[Finding]) -> list[Finding]:
+def for_report(in_order: Iterable[Finding], least: Severity = Severity.MEDIUM) -> list[Finding]:
     """The problems that earn a place on the one screen, each told once."""
-    problems = [each for each in in_order if each.is_problem and each.severity is not Severity.LOW]
+    problems = [each for each in in_order if each.is_problem and each.severity.reaches(least)]
     seen: dict[str, str] = {}
     kept = []
     for finding in problems:

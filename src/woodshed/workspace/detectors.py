@@ -1,68 +1,24 @@
-"""The detectors in force in a repository, and what each can see."""
+"""The detectors in force in a repository."""
 
-from collections import Counter, defaultdict
-from itertools import islice
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from woodshed.core.detectors import Detector
-from woodshed.core.signals import Coverage, Signal, signals_in
 from woodshed.integrations import plugins
 from woodshed.integrations.patterns import load_patterns
-from woodshed.store import events, findings, runs
-from woodshed.workspace.context import Context
-
-_RUNS_SAMPLED = 20
-_EVENTS_SAMPLED = 2000
 
 
-def load_detectors(context: Context) -> list[Detector]:
+def load_detectors(root: Path, projects: Callable[[], Sequence[str]]) -> list[Detector]:
     """The registered ones as the repository's patterns tune them, and its own patterns."""
     detectors = {each.name: each for each in plugins.load_all("detectors")}
     built_in = {name: getattr(each, "pattern", None) for name, each in detectors.items()}
-    for name, pattern in load_patterns(context.root, built_in).items():
+    for name, pattern in load_patterns(root, built_in).items():
         if not pattern.enabled:
             detectors.pop(name, None)
         elif name not in detectors:
             from woodshed.loop.diagnose.friction.custom import PatternDetector
 
-            detectors[name] = PatternDetector(name, pattern, context.projects())
+            detectors[name] = PatternDetector(name, pattern, projects)
         elif built_in[name]:
             detectors[name].pattern = pattern
     return list(detectors.values())
-
-
-def recorded_signals(context: Context) -> dict[str, set[Signal]]:
-    """By source: what its latest runs hold."""
-    scope = context.scope()
-    recorded: dict[str, set[Signal]] = defaultdict(set)
-    sampled: Counter[str] = Counter()
-    with context.store.read() as db:
-        for run in runs.field(db, scope):
-            if not run.parent and sampled[run.source] < _RUNS_SAMPLED:
-                sampled[run.source] += 1
-                stream = events.of_run(db, run.id)
-                recorded[run.source] |= signals_in(islice(stream, _EVENTS_SAMPLED))
-    return dict(sorted(recorded.items()))
-
-
-def coverage(context: Context) -> list[Coverage]:
-    recorded, scope = recorded_signals(context), context.scope()
-    with context.store.read() as db:
-        found = findings.current(db, scope)
-    seen_in = {(each.detector, thread.source) for each in found for thread in each.threads}
-    return [
-        Coverage(
-            detector=detector.name,
-            findings=sum(each.detector == detector.name for each in found),
-            cannot_be_observed={
-                source: lacking
-                for source, signals in recorded.items()
-                if (detector.name, source) not in seen_in
-                if (lacking := tuple(each for each in _needs(detector) if each not in signals))
-            },
-        )
-        for detector in load_detectors(context)
-    ]
-
-
-def _needs(detector: Detector) -> tuple[Signal, ...]:
-    return getattr(detector, "needs", ())

@@ -1,11 +1,16 @@
 """Findings, as the API offers them."""
 
 import builtins
+from collections.abc import Callable
 
 from woodshed.core import gate
 from woodshed.core.findings import Finding, FindingStatus
+from woodshed.core.signals import Coverage
+from woodshed.core.trackers import IssueDraft
 from woodshed.loop.diagnose import triage
+from woodshed.loop.diagnose.filing import Filing, draft_issue, filings
 from woodshed.store import findings
+from woodshed.workspace import coverage, filing
 from woodshed.workspace.context import Context
 
 
@@ -34,6 +39,28 @@ class Findings:
 
     def reopen(self, finding_id: str) -> Finding:
         return self._set(finding_id, FindingStatus.OPEN, None)
+
+    def coverage(self) -> builtins.list[Coverage]:
+        """Each detector, with the sources in which it cannot see anything."""
+        return coverage.coverage(self._context)
+
+    def draft_issue(self, finding_id: str) -> IssueDraft:
+        return draft_issue(self.get(finding_id))
+
+    def file(
+        self,
+        finding_id: str,
+        *,
+        tracker: str | None = None,
+        discovered_from: str | None = None,
+        confirm: Callable[[IssueDraft], bool] = lambda _draft: True,
+    ) -> Filing:
+        """Creates its issue, unless there is one. `confirm` is asked before publishing."""
+        finding = self.get(finding_id)
+        return filing.file_finding(self._context, finding, tracker, discovered_from, confirm)
+
+    def filings(self, finding_id: str) -> builtins.list[Filing]:
+        return filings(self._context.store, self.get(finding_id).id)
 
     def _set(self, finding_id: str, status: FindingStatus, reason: str | None) -> Finding:
         machine = self._context.machine

@@ -7,9 +7,12 @@ from woodshed.core.records import Record
 from woodshed.core.reflection import FailedCalls, failed_calls
 from woodshed.core.reports import Stats, stats_of
 from woodshed.core.runs import Feedback, Run
+from woodshed.core.signals import Signal
+from woodshed.core.threads import Thread, exchanges_of
 from woodshed.loop.observe import summaries
-from woodshed.store import events, feedback, runs
+from woodshed.store import events, feedback, findings, runs
 from woodshed.workspace.context import Context
+from woodshed.workspace.coverage import recorded_signals
 
 
 class Reflection(Record, frozen=True, kw_only=True):
@@ -46,6 +49,24 @@ class Runs:
                 failed=failed_calls(events.of_run(db, run.id)),
                 feedback=feedback.of_run(db, run.id),
             )
+
+    def thread(self, run_id: str) -> Thread:
+        """What was asked, what the agent did, whether that succeeded, and what was then changed."""
+        with self._context.store.read() as db:
+            run = runs.find(db, run_id)
+            exchanges = exchanges_of(list(events.of_run(db, run.id)))
+            citing = {
+                each.id: each.title
+                for each in findings.current(db)
+                if run.id in {cited.run for cited in each.evidence}
+                or run.id in {link.run for link in each.threads}
+            }
+        observed = any(each.hand_edits for each in exchanges) or (
+            Signal.HAND_EDITS in recorded_signals(self._context).get(run.source, ())
+        )
+        return Thread(
+            run=run, exchanges=tuple(exchanges), findings=citing, hand_edits_observed=observed
+        )
 
     def stats(self) -> Stats:
         return stats_of(self.list())

@@ -38,6 +38,15 @@ def show(run: RunId, as_json: Json = False) -> None:
 
 
 @app.command()
+def thread(run: RunId, as_json: Json = False) -> None:
+    """What was asked, what the agent did, how it went, and what you then changed."""
+    from woodshed.cli.views.threads import show_thread
+
+    with options.open_workspace() as workspace:
+        (options.print_json if as_json else show_thread)(workspace.runs.thread(run))
+
+
+@app.command()
 def stats(everywhere: All = False, as_json: Json = False) -> None:
     """Success, tokens and error types, by run and by tool."""
     from woodshed.cli.views.runs import show_stats

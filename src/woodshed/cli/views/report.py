@@ -9,7 +9,7 @@ from rich.text import Text
 
 from woodshed.cli.views.terminal import console, next_step, plain, prose, short_path, show
 from woodshed.core import wording
-from woodshed.core.findings import Finding
+from woodshed.core.findings import Finding, FindingKind
 from woodshed.core.projects import is_folder, short_name
 from woodshed.core.proposals import Proposal
 from woodshed.core.reports import Observation, Report
@@ -82,12 +82,16 @@ def _headline(report: Report) -> Text:
     if not report.findings:
         calls = count(report.stats.tool_calls, "call")
         return plain(f"No repeated mistake needs your attention in {calls}.")
-    mistakes = count(len(report.findings), "repeated mistake")
-    return Text.assemble((mistakes, "bold"), " cost ", (wording.cost(report.cost), "bold red"), ".")
+    mistakes = sum(bool(each.fix) or each.kind is FindingKind.FAILURE for each in report.findings)
+    numbers = {"repeated mistake": mistakes, "friction pattern": len(report.findings) - mistakes}
+    found = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
+    spent = (" cost ", (wording.cost(report.cost), "bold red")) if report.cost.weight else ()
+    return Text.assemble((found, "bold"), *spent, ".")
 
 
 def _finding(place: int, finding: Finding, roomy: bool) -> Table:
-    facts = [f"{finding.runs} of {finding.of_runs} runs", wording.cost(finding.cost)]
+    facts = [f"{finding.runs} of {finding.of_runs} runs"]
+    facts += [wording.cost(finding.cost)] if finding.cost.weight else []
     facts += [wording.period(finding.first_seen, finding.last_seen), finding.id[:6]]
     lines = [_clipped(prose(finding.title, "bold")), _clipped(plain(" · ".join(facts), "dim"))]
     if roomy and finding.evidence:
@@ -102,7 +106,9 @@ def _finding(place: int, finding: Finding, roomy: bool) -> Table:
         if finding.fix.exact and "fails with" in finding.title:
             text = re.sub(r", which (?:otherwise )?fails with .*", ".", text)
         lines.append(Text.assemble(label, prose(text)))
-    if finding.no_fix:
+    if not finding.fix and finding.kind is FindingKind.FRICTION and finding.recommendation:
+        lines.append(Text.assemble(("Advice: ", "bold green"), prose(finding.recommendation)))
+    elif finding.no_fix:
         lines.append(
             prose(f"{'Not proposed' if finding.fix else 'No fix'}: {finding.no_fix}", "yellow")
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from woodshed.cli.views.terminal import fields, plain, show, table
+from woodshed.cli.views.terminal import fields, next_step, plain, show, table
 from woodshed.core import wording
 from woodshed.core.reports import Stats, rate
 from woodshed.core.runs import Run
@@ -70,6 +70,7 @@ def show_reflection(reflection: Reflection) -> None:
             for each in latest.values()
         ]
         show("", table(["judged by", "score", "last word"], judged))
+    show("", next_step(f"woodshed runs thread {run.id[:8]}", "to follow it request by request"))
 
 
 def show_stats(stats: Stats) -> None:

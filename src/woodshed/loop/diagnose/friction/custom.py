@@ -31,7 +31,7 @@ _TYPES: dict[str, type[Event]] = {
 class PatternDetector(FrictionDetector):
     """It concludes only about `projects`: one team's pattern says nothing about another's runs."""
 
-    def __init__(self, name: str, pattern: Pattern, projects: Sequence[str]) -> None:
+    def __init__(self, name: str, pattern: Pattern, projects: Callable[[], Sequence[str]]) -> None:
         self.name, self.pattern, self._projects = name, pattern, projects
         conditions = (pattern.when, pattern.after, pattern.reset_by)
         self.version = fingerprint(conditions, pattern.group_by, pattern.same_run)
@@ -57,7 +57,8 @@ class PatternDetector(FrictionDetector):
                 armed_until = place + _AFTER_STEPS
 
     def conclude(self, occurrences: Sequence[Occurrence], history: History) -> Iterator[Finding]:
-        ours = [each for each in occurrences if each.project in self._projects]
+        projects = self._projects()
+        ours = [each for each in occurrences if each.project in projects]
         return super().conclude(ours, history)
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:

@@ -33,7 +33,7 @@ class DismissedSuggestions(FrictionDetector):
     needs = (Signal.RESULTS, Signal.PERSON)
     pattern = Pattern(
         threshold=3,
-        recommendation="Write down what you want in its place, so that the agent stops offering it.",
+        recommendation="Write down what you want instead, so that the agent stops offering it.",
     )
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:

@@ -118,7 +118,7 @@ class RepeatedQuestion(FrictionDetector):
         check = code(job, 60) if job else f"the {purpose} check"
         return {
             "title": f"You have to tell the agent that {check} fails after its edits",
-            "recommendation": f"Have {check} run before the agent hands back, by a lesson or a hook.",
+            "recommendation": f"Have a lesson or a hook run {check} before the agent hands back.",
             "fix": Fix(
                 text=f"After your last edit, run {check} and mend what it reports before you "
                 "hand back.",

@@ -1,0 +1,1 @@
+"""Issue trackers, each driven through its own command."""
