@@ -1,6 +1,6 @@
 """The contract between a detector and the diagnose stage."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -17,6 +17,9 @@ class History(Protocol):
     @property
     def runs(self) -> Sequence[Run]:
         """Newest first."""
+
+    @property
+    def by_id(self) -> Mapping[str, Run]: ...
 
     def count_runs(self, projects: Iterable[str]) -> int:
         """The denominator of a finding about these projects."""

@@ -57,6 +57,8 @@ class Report(Record, frozen=True, kw_only=True):
     """Those that wait for a decision, or for `apply`."""
     applied: int
     observation: Observation
+    others: int = 0
+    """Open findings that are minor, or no problems, and so are not in `findings`."""
     sample: bool = False
 
 

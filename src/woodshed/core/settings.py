@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from woodshed.core.records import Record
+from woodshed.core.trackers import TrackerSettings
 
 
 class Section(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -48,3 +49,4 @@ class Settings(Section, frozen=True, kw_only=True):
     notebook: NotebookSettings = NotebookSettings()
     practice: PracticeSettings = PracticeSettings()
     proof: ProofSettings = ProofSettings()
+    tracker: TrackerSettings = TrackerSettings()

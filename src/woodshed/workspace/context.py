@@ -13,6 +13,7 @@ from woodshed.integrations import git, plugins
 from woodshed.integrations.documents import load_settings
 from woodshed.store import runs
 from woodshed.store.database import Store
+from woodshed.workspace.detectors import load_detectors
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Context:
 
     @cached_property
     def detectors(self) -> list[Detector]:
-        return plugins.load_all("detectors")
+        return load_detectors(self.root, self.projects)
 
     @cached_property
     def renderers(self) -> list[Renderer]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from woodshed.core.errors import UsageError
-from woodshed.core.findings import FindingStatus, total_cost
+from woodshed.core.findings import FindingStatus, for_report, total_cost
 from woodshed.core.projects import Scope
 from woodshed.core.proposals import ProposalStatus
 from woodshed.core.records import now
@@ -19,6 +19,7 @@ from woodshed.store import findings, proposals, reports, runs
 from woodshed.store.database import Store
 from woodshed.workspace import observation
 from woodshed.workspace.context import Context
+from woodshed.workspace.filing import file_automatically
 from woodshed.workspace.proposals import proposer
 
 SAMPLE = Path(__file__).with_name("sample")
@@ -32,6 +33,8 @@ def diagnose(context: Context, scope: Scope, last: int | None) -> None:
     stage.diagnose(
         context.store, context.detectors, context.settings.diagnose, context.machine.user, window
     )
+    if context.settings.tracker.auto_file:
+        file_automatically(context)
 
 
 def improve(
@@ -82,8 +85,9 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
     open_ = {key for key, each in drafted if each.waiting or each.status is _S.APPROVED}
     settled = {key for key, _ in drafted} - open_
     reasons = {each.finding: each.reason for each in drafts if each.reason}
+    problems = for_report(found)
     shown = tuple(
-        replace(each, no_fix=reasons.get(each.id)) for each in found if each.id not in settled
+        replace(each, no_fix=reasons.get(each.id)) for each in problems if each.id not in settled
     )
     return Report(
         generated_at=now(),
@@ -93,6 +97,7 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         stats=stats_of(covered),
         cost=total_cost(finding.cost for finding in shown),
         findings=shown,
+        others=len(found) - len(problems),
         proposals=tuple(each for each in everything if each.waiting or each.status is _S.APPROVED),
         applied=sum(each.status is _S.APPLIED for each in everything),
         observation=observed,

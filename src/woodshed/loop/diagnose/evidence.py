@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from woodshed.core.detectors import History
 from woodshed.core.findings import Evidence, Finding, Occurrence, Recovery, total_cost, weigh
 from woodshed.core.text import one_line
+from woodshed.loop.diagnose.assessment import assessed
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -36,7 +37,7 @@ def finding_of(
     recovered = recovered or {}
     projects = tuple(sorted({occurrence.project for occurrence in occurrences}))
     times = [occurrence.at for occurrence in occurrences if occurrence.at]
-    return Finding(
+    finding = Finding(
         causes=tuple(sorted({occurrence.cause for occurrence in occurrences})),
         projects=projects,
         runs=count_runs(occurrences),
@@ -51,6 +52,7 @@ def finding_of(
         ),
         **fields,
     )
+    return assessed(finding, occurrences, history.by_id)
 
 
 def _sample(
@@ -75,4 +77,5 @@ def _evidence(occurrence: Occurrence, recovery: Recovery | None) -> Evidence:
         result=one_line(occurrence.result, 300),
         recovery=one_line(recovery.text, 300) if recovery else None,
         recovery_event=recovery.event if recovery else None,
+        diff=occurrence.details.get("diff"),
     )
