@@ -4,8 +4,9 @@ from woodshed.core.placements.base import FileState
 from woodshed.core.placements.block import BlockLine
 from woodshed.core.placements.json_entry import JsonEntry
 from woodshed.core.placements.own_file import OwnFile
+from woodshed.core.placements.script_line import ScriptLine
 from woodshed.core.placements.toml_table import TomlTable
 
-Placement = BlockLine | JsonEntry | OwnFile | TomlTable
+Placement = BlockLine | JsonEntry | OwnFile | ScriptLine | TomlTable
 
-__all__ = ["BlockLine", "FileState", "JsonEntry", "OwnFile", "Placement", "TomlTable"]
+__all__ = ["BlockLine", "FileState", "JsonEntry", "OwnFile", "Placement", "ScriptLine", "TomlTable"]

@@ -27,6 +27,7 @@ from woodshed.core.machine import Machine
 from woodshed.core.records import Record, fingerprint, now
 from woodshed.core.runs import Run, run_id
 from woodshed.integrations.agents.claude_code import tools
+from woodshed.integrations.live.appending import append_line
 from woodshed.integrations.machine import data_folder, this_machine
 
 _GEMINI_EVENTS = ("BeforeAgent", "AfterTool")
@@ -51,17 +52,6 @@ def capture(payload: dict[str, Any], client: str) -> None:
     if event := _event(payload, run):
         line = msgspec.json.encode(Captured(run=safe_run(run), event=safe_event(event)))
         append_line(spool_folder(this_machine()) / f"{now():%Y-%m-%d}.jsonl", line)
-
-
-def append_line(path: Path, line: bytes) -> None:
-    """In one write, so that the lines of several processes never mix. Only the user may read it."""
-    for folder in (path.parent.parent, path.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    try:
-        os.write(file, line + b"\n")
-    finally:
-        os.close(file)
 
 
 def _client_of(payload: dict[str, Any]) -> str:

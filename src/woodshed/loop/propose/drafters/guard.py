@@ -132,6 +132,5 @@ def _worked(call: ToolCall, guard: Guard) -> bool | None:
         return False
     if call.failed:
         return seen.type in _DID_ITS_JOB
-    return not (
-        seen.type in _WORDED_MANY_WAYS and (seen.type, seen.subject) == (known.type, known.subject)
-    )
+    alike = (seen.type, seen.subject) == (known.type, known.subject)
+    return not (alike and seen.type in _WORDED_MANY_WAYS)

@@ -1,0 +1,33 @@
+"""Which agent, in which of its threads, has started this process."""
+
+from collections.abc import Mapping
+
+from woodshed.core.gate import calling_agent
+from woodshed.core.records import Record
+
+_THREAD_VARIABLES = {
+    "amp": ("AMP_CURRENT_THREAD_ID", "AMP_THREAD_ID"),
+    "claude-code": ("CLAUDE_CODE_SESSION_ID",),
+    "codex": ("CODEX_THREAD_ID", "CODEX_SESSION_ID"),
+}
+_AMP_THREADS = "https://ampcode.com/threads/"
+
+
+class Caller(Record, frozen=True, kw_only=True):
+    agent: str | None = None
+    """None for a person."""
+    thread_id: str | None = None
+    thread_url: str | None = None
+
+
+def caller_of(environment: Mapping[str, str]) -> Caller:
+    url = environment.get("AMP_THREAD_URL") or None
+    marked = calling_agent(environment)
+    agent = "amp" if url else marked and marked[0]
+    for name, variables in _THREAD_VARIABLES.items():
+        thread = next(filter(None, map(environment.get, variables)), None)
+        if thread and agent in (None, name):
+            url = url or (_AMP_THREADS + thread if name == "amp" else None)
+            return Caller(agent=name, thread_id=thread, thread_url=url)
+    thread = url and url.partition("?")[0].rstrip("/").rpartition("/")[2]
+    return Caller(agent=agent, thread_id=thread, thread_url=url)

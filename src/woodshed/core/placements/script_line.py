@@ -1,0 +1,30 @@
+"""One line, right after the `#!` line of someone else's shell script."""
+
+from woodshed.core.placements.base import BasePlacement, FileState
+
+_TAG = b" # woodshed"
+
+
+class ScriptLine(BasePlacement, frozen=True, kw_only=True, tag="script_line"):
+    text: str
+
+    def add(self, state: FileState) -> FileState:
+        lines = (self.remove(state).content or b"").splitlines(keepends=True)
+        if len(lines) < 2:
+            return state
+        return FileState(content=b"".join([lines[0], self._line + b"\n", *lines[1:]]))
+
+    def remove(self, state: FileState) -> FileState:
+        if state.content is None:
+            return state
+        lines = state.content.splitlines(keepends=True)
+        return FileState(content=b"".join(e for e in lines if not e.rstrip().endswith(_TAG)))
+
+    def hand_edit(self, state: FileState) -> str | None:
+        lines = (state.content or b"").splitlines()
+        edited = (line for line in lines if line.rstrip().endswith(_TAG) and line != self._line)
+        return next((line.decode(errors="replace") for line in edited), None)
+
+    @property
+    def _line(self) -> bytes:
+        return self.text.encode() + _TAG
