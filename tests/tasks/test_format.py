@@ -98,6 +98,7 @@ def test_a_harbor_task_is_built_without_its_installs(library):
         ("FROM a", {"task.toml": "[environment]\ngpus = 1"}, "GPU"),
         ("FROM a", {"task.toml": "[metadata.woodshed]\nspilt = 1"}, "did you mean `split`"),
         ("FROM a", {"task.toml": "[metadata.woodshed]\ncommit = '--help'"}, "commit"),
+        ("FROM a", {"task.toml": "[metadata.woodshed]\nsplit = 'test'"}, "one of practice"),
         ("FROM a", {"task.toml": "[agent"}, "not valid TOML"),
         ("FROM a", {"instruction.md": " \n"}, "is empty"),
     ],

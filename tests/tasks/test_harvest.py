@@ -99,6 +99,47 @@ def test_a_finding_gives_drills_that_name_neither_command(repo, commit, cli, log
         assert attempt["ending"] == ending
 
 
+def throwaway_script(run):
+    run.bash("python9 try.py", "bash: python9: command not found", 127)
+    return run.bash("python3 try.py", "1")
+
+
+def backticks(run):
+    return run.bash('git commit -m "Add `shiny`"', "bash: line 1: shiny: command not found", 127)
+
+
+def unread_file(run):
+    path = {"file_path": f"{run.folder}/a.py"}
+    refusal = "<tool_use_error>File has not been read yet. Read it first.</tool_use_error>"
+    run.call("Edit", path | {"old_string": "a", "new_string": "b"}, refusal, error=True)
+    return run.call("Read", path).edit("a.py")
+
+
+def mended_since(run):
+    run.bash("python3 -m unittest tests/test_a.py", "bash: python3: command not found", 127)
+    return run.bash("python -m unittest tests/test_a.py", "Ran 1 test in 0.001s\n\nOK")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "drills", "said"),
+    [
+        (throwaway_script, 20, "drill_checksum.py"),
+        (backticks, 20, "`retry_limit`"),
+        (unread_file, 20, "drill_settings.ini"),
+        (mended_since, 0, "the mistake does not fail in the sandbox"),
+    ],
+)
+def test_other_mistakes_are_drilled_only_if_they_can_still_be_made(
+    repo, commit, cli, logs, mistake, drills, said
+):
+    commit("Begin", tests__test_a_py=case("pass"))
+    for day in (1, 2, 3):
+        mistake(Claude(repo, day).user("Add a search box")).save(logs)
+    cli("improve")
+    result = cli("tasks", "harvest", "--limit", 0, "--json")
+    assert len(result.json["tasks"]) == drills and said in result.out
+
+
 def test_check_keeps_only_tasks_that_measure_something(repo, commit, cli):
     commit("Begin", README="Sums")
     for name, check in (("good", "test -f done"), ("free", "true"), ("hard", "false")):

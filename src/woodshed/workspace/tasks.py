@@ -88,6 +88,7 @@ class Tasks:
         solution: str | None = None,
         tags: Sequence[str] = (),
         split: Split | None = None,
+        finding: str | None = None,
     ) -> Task:
         """An unchecked task that starts at the current commit. What is missing is left to edit."""
         if instruction is not None and not instruction.strip():
@@ -101,6 +102,7 @@ class Tasks:
             solution=(script(SOLVE_SCRIPT, solution or "# Do the job here."),),
             split=split or split_of(name),
             tags=tuple(tags),
+            finding=Findings(self._context).get(finding).id if finding else None,
         )
         return self.library.add(task)
 

@@ -48,6 +48,9 @@ def new(
     solution: Annotated[str | None, typer.Option(metavar="COMMAND", help="Does the job.")] = None,
     tag: Annotated[list[str] | None, typer.Option(metavar="WORD", help="May be repeated.")] = None,
     split: Annotated[SplitName | None, typer.Option(help="Default: drawn from the name.")] = None,
+    finding: Annotated[
+        str | None, typer.Option(metavar="ID", help="The finding whose mistake it invites.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write a task that starts at the current commit."""
@@ -62,6 +65,7 @@ def new(
             solution=solution,
             tags=tag or (),
             split=_split(split) if split else None,
+            finding=finding,
         )
         folder = workspace.tasks.library.folder / task.id
     if as_json:

@@ -29,7 +29,7 @@ def show_tasks(tasks: Sequence[TaskSummary]) -> None:
             task.id,
             task.split,
             one_line(", ".join(task.tags), 24),
-            one_line(task.instruction.removeprefix(OPENING), 60),
+            one_line(task.instruction.removeprefix(OPENING).strip().partition("\n")[0], 72),
         )
         for task in tasks
     )

@@ -62,7 +62,9 @@ def read_dockerfile(text: str, context: Sequence[File]) -> Build:
 
 
 def write_dockerfile(image: str | None, workdir: str, seed: Seed) -> str:
-    lines = [f"FROM {image or 'python:3.12'}", f"WORKDIR {workdir or WORKDIR}"]
+    lines = [f"FROM {image or 'python:3.12'}", f"WORKDIR {workdir}"]
+    if seed.commit:
+        lines.append("# Woodshed first fills this folder from the commit named in task.toml.")
     if seed.files:
         lines.append("COPY workspace/ ./")
     if seed.prepare:

@@ -26,6 +26,7 @@ from woodshed.core.tasks import (
     TaskLimits,
     split_of,
 )
+from woodshed.core.text import printable
 from woodshed.integrations.documents import load_toml, read_text
 from woodshed.integrations.tasks.dockerfile import Build, read_dockerfile, write_dockerfile
 from woodshed.integrations.tasks.trees import read_tree, write_tree
@@ -39,7 +40,7 @@ _HOST_VARIABLE = re.compile(r"\$\{\w+(?::-(.*))?\}")
 
 
 class _Ours(Section, frozen=True, kw_only=True, omit_defaults=True):
-    split: Split | None = None
+    split: str | None = None
     commit: Annotated[str, Meta(pattern="^[0-9a-f]{7,64}$")] | None = None
     finding: str | None = None
     steps: _Count | None = None
@@ -85,7 +86,7 @@ def load_task(folder: Path, repository: Path | None = None) -> Task:
         build, workdir, seed = _build(folder / "environment", manifest)
     except WoodshedError as error:
         raise WoodshedError(f"{folder} cannot be built in the sandbox: {error}.") from error
-    instruction = _CANARY.sub("", read_text(_own(folder / "instruction.md"))).strip()
+    instruction = _CANARY.sub("", printable(read_text(_own(folder / "instruction.md")))).strip()
     if not instruction:
         raise WoodshedError(f"{folder / 'instruction.md'} is empty. Say what the agent must do.")
     tests = _scripts(folder / "tests", TEST_SCRIPT)
@@ -100,7 +101,7 @@ def load_task(folder: Path, repository: Path | None = None) -> Task:
         seed=replace(seed, commit=ours.commit, repository=str(repository) if repository else None),
         tests=tests,
         solution=_scripts(folder / "solution", SOLVE_SCRIPT),
-        split=ours.split or split_of(folder.name),
+        split=_split(ours.split, folder),
         tags=tuple(dict.fromkeys(manifest.metadata.tags + manifest.task.keywords)),
         finding=ours.finding,
         limits=replace(
@@ -138,6 +139,16 @@ def write_task(task: Task, folder: Path) -> None:
         write_tree(task.seed.files, folder / "environment" / "workspace")
 
 
+def _split(given: str | None, folder: Path) -> Split:
+    if given is None:
+        return split_of(folder.name)
+    try:
+        return Split(re.sub("[_ ]", "-", given.strip().lower()))
+    except ValueError:
+        problem = f"`split` is {given!r}, but must be one of {', '.join(Split)}"
+        raise WoodshedError(f"{folder / MANIFEST}: {problem}.") from None
+
+
 def _own(path: Path) -> Path:
     if path.is_symlink():
         raise WoodshedError(f"{path} is a link. A task must hold its own files.")
@@ -166,7 +177,7 @@ def _build(folder: Path, manifest: _Manifest) -> tuple[Build, str, Seed]:
     ):
         if needed:
             raise WoodshedError(reason)
-    # With no Dockerfile, Harbor uploads the whole folder into the workspace.
+    # With an image and no Dockerfile, Harbor uploads the whole folder into the workspace.
     plain = f"WORKDIR {environment.workdir or WORKDIR}\n" + ("COPY . ./" if context else "")
     text = read_text(_own(folder / "Dockerfile")) if "Dockerfile" in paths else plain
     build = read_dockerfile(text, context)

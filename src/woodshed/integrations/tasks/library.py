@@ -75,6 +75,8 @@ class Library:
             raise WoodshedError(f"{target} exists already. Choose another name, or delete it.")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
+            if not (attributes := self.folder / ".gitattributes").exists():
+                attributes.write_text("* -text\n")  # Converted line ends would change digests.
             with tempfile.TemporaryDirectory(prefix=".draft-", dir=self.folder) as draft:
                 write_task(task, Path(draft, task.id))
                 written = load_task(Path(draft, task.id), self.root)

@@ -39,7 +39,7 @@ class Harvester:
 
     def from_findings(self, findings: Sequence[Finding], head: str) -> None:
         present = set(self.library.ids())
-        drilled = {task.finding for task in self.library.checked()}
+        drilled = {task.finding for task in self.library.checked() if "drill" in task.tags}
         for finding in findings:
             made: list[Task] | Flaw = Flaw(reason="it has drills already")
             if finding.id not in drilled:

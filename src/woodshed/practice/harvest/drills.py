@@ -27,6 +27,7 @@ from woodshed.practice.runner import Runner
 DRILLS = 20
 OUTPUT = "output.txt"
 
+_BY_HAND = "`woodshed tasks new --finding` starts one of your own"
 _LIMITS = TaskLimits(agent_seconds=300.0, check_seconds=180.0, steps=15)
 _FRAMES = (
     "{Job}, and save all the output in {file}.",
@@ -52,11 +53,11 @@ _VARIES = re.compile(r"\d[\d.:]* ?(?:[mµn]?s|seconds?)\b|\d+:\d\d|\d+\.\d+")
 
 def drills_of(runner: Runner, repository: Path, head: str, finding: Finding) -> list[Task] | Flaw:
     """Checked drills, which start at `head`."""
-    if finding.fix is None or finding.fix.use is None:
-        return Flaw(reason="no run shows a command or path that works instead")
+    if finding.fix is None:
+        return Flaw(reason="it has no fix to prove")
     situations = situations_of(finding, finding.fix, listing(repository, head))
     if not situations:
-        return Flaw(reason="its job cannot be put into words without giving the fix away")
+        return Flaw(reason="no drill is known for this kind of mistake", detail=_BY_HAND)
     blank = Task(
         id=f"drill-{finding.id[:8]}",
         instruction="",
@@ -75,11 +76,11 @@ def drills_of(runner: Runner, repository: Path, head: str, finding: Finding) -> 
 
 
 def _drill(runner: Runner, blank: Task, situation: Situation) -> Task | Flaw:
-    wrong = probe(runner, blank, scored(situation.mistake))
+    blank = replace(blank, seed=replace(blank.seed, files=situation.files))
+    mistake = situation.mistake or "false"
+    wrong = probe(runner, blank, scored(mistake))
     if wrong.passed:
-        return Flaw(
-            reason="the mistake does not fail in the sandbox", detail=code(situation.mistake)
-        )
+        return Flaw(reason="the mistake does not fail in the sandbox", detail=code(mistake))
     right = probe(runner, blank, scored(situation.remedy))
     if not right.passed:
         return explain(right, "what worked in the field fails in the sandbox")

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from woodshed.core import shell
 from woodshed.core.checks import Purpose, purpose_of
 from woodshed.core.findings import Finding, Fix, RecoveryKind
+from woodshed.core.signatures import ErrorType
+from woodshed.core.tasks import File
 from woodshed.core.text import code
 from woodshed.practice.harvest.commits import is_test
 
@@ -17,6 +19,11 @@ _FILTER = re.compile(r""" (?:-k|-t|--grep|--testNamePattern)[ =](?:"[^"]*"|'[^']
 _RUNS_SCRIPTS = re.compile(
     r"python[\d.]*|node|tsx|ts-node|deno|bun|ruby|perl|php|bash|sh|uv|poetry"
 )
+_INTERPRETER = re.compile(r"(?:(?:uv|poetry|pdm|hatch) run )?\S*python[\d.]*(?= |$)")
+_SCRIPT = "drill_checksum.py"
+_SETTINGS = "drill_settings.ini"
+_MESSAGES = ("Rename `load_all` to `read_all`", "Document `retry_limit`", "Drop `old_parser`")
+_EDITS = (("retries", 3, 5), ("timeout", 30, 45), ("max_workers", 2, 8))
 _RUNS_JOBS = {"make", "just", "task", "rake", "npm", "pnpm", "yarn", "bun"}
 
 # None of these names a command: choosing it is the exercise.
@@ -52,14 +59,42 @@ _FILE_JOBS = ("print the project's {name} file", "find the {name} file and print
 class Situation:
     jobs: tuple[str, ...]
     """Ways to ask for it."""
-    mistake: str
-    """The command that failed."""
+    mistake: str | None
+    """The command that failed. None if the mistake was in calling one of the client's tools."""
     remedy: str
     """A script that does the job."""
+    files: tuple[File, ...] = ()
+    """What the job needs, besides the project."""
+
+
+def _backticks(message: str) -> Situation:
+    job = f"make an empty commit with the message “{message}”, then print that commit's subject"
+    commit = "git commit -q --allow-empty -m {} && git log -1 --format=%s | grep -F '`'"
+    return Situation((job,), commit.format(f'"{message}"'), commit.format(shlex.quote(message)))
+
+
+def _unread_file(key: str, old: int, new: int) -> Situation:
+    job = f"change `{key} = {old}` to `{key} = {new}` in `{_SETTINGS}`, then print that file"
+    file = File(path=_SETTINGS, content=f"[service]\n{key} = {old}\n".encode())
+    remedy = f"sed -i s/{old}/{new}/ {_SETTINGS} && cat {_SETTINGS}"
+    return Situation((job,), None, remedy, (file,))
+
+
+def _interpreter(mistake: str, recovery: str) -> Iterator[Situation]:
+    """The script in the field was a throwaway, so the drill brings its own."""
+    wrong, right = (_INTERPRETER.match(each) for each in (mistake, recovery))
+    if wrong and right and wrong[0] != right[0]:
+        file = File(path=_SCRIPT, content=b'print("checksum", sum(n**3 for n in range(999)))\n')
+        jobs = tuple(each.format(name=f"the script `{_SCRIPT}`") for each in _NAMED_JOBS)
+        yield Situation(jobs, f"{wrong[0]} {_SCRIPT}", f"{right[0]} {_SCRIPT}", (file,))
 
 
 def situations_of(finding: Finding, fix: Fix, paths: Collection[str]) -> list[Situation]:
     """`paths` are the project's files. Empty if the job cannot be put into words."""
+    if any(cause[0] == ErrorType.UNREAD_FILE for cause in finding.causes):
+        return [_unread_file(*edit) for edit in _EDITS]
+    if (ErrorType.SHELL_SYNTAX, "backticks") in finding.causes:
+        return [_backticks(message) for message in _MESSAGES]
     if fix.kind is RecoveryKind.PATH and fix.avoid and fix.use:
         name = code(posixpath.splitext(posixpath.basename(fix.avoid))[0])
         jobs = tuple(job.format(name=name) for job in _FILE_JOBS)
@@ -96,6 +131,8 @@ def _rebuilt(
     if purpose is None:
         if name := _name_of(command, operands):
             yield Situation(tuple(each.format(name=name) for each in _NAMED_JOBS), mistake, remedy)
+        elif kind is RecoveryKind.VARIANT:
+            yield from _interpreter(mistake, remedy)
         return
     scope = f"in {' and '.join(map(code, operands))}" if operands else "in this project"
     jobs = tuple(each.format(scope=scope) for each in _JOBS[purpose])
