@@ -62,7 +62,9 @@ def project_dependencies(root: Path, machine: Machine, sandbox: Sandbox) -> Tool
     """
     if not sandbox.shares_host_programs:
         return Toolchain()
-    venvs = [root / name for name in _VIRTUAL_ENVIRONMENTS if (root / name / "pyvenv.cfg").is_file()]
+    venvs = [
+        root / name for name in _VIRTUAL_ENVIRONMENTS if (root / name / "pyvenv.cfg").is_file()
+    ]
     modules = [
         package.with_name("node_modules")
         for pattern in ("", "*/", "*/*/")

@@ -1,16 +1,24 @@
 """Wires the runner to this checkout."""
 
+import shutil
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from woodshed.core.errors import UsageError
+from woodshed.core.machine import Machine
+from woodshed.core.profiles import Profile
+from woodshed.core.redaction import redact
 from woodshed.integrations import plugins
 from woodshed.store import runs
 from woodshed.workspace.context import Context
 
 if TYPE_CHECKING:
     from woodshed.practice.runner import Runner
+
+_ALIASES = {"claude": "claude-code", "gemini-cli": "gemini"}
 
 
 def open_runner(context: Context, confirm: Callable[[str], bool]) -> "Runner":
@@ -29,6 +37,26 @@ def open_runner(context: Context, confirm: Callable[[str], bool]) -> "Runner":
         root=context.root,
         settings=context.settings.practice,
     )
+
+
+def played_by(profile: Profile, agent: str | None, model: str | None, machine: Machine) -> Profile:
+    """The profile with the agent that a user typed: a name, or else a shell command."""
+    if agent is None or agent == profile.agent:
+        return replace(profile, model=model or profile.model)
+    names = [name for name in plugins.names("agents") if name != "command"]
+    agent = _ALIASES.get(agent, agent)
+    if agent in names:
+        return replace(profile, agent=agent, model=model, command=None)
+    from woodshed.integrations.agents.command import words_of
+
+    words = words_of(agent)
+    if len(words) < 2 and not shutil.which(agent, path=machine.environment.get("PATH", "")):
+        raise UsageError(
+            f"{agent!r} is no program here, and none of the agents: {', '.join(names)}."
+        )
+    if redact(agent) != agent:
+        raise UsageError("The command seems to hold a secret. Give keys through the environment.")
+    return replace(profile, agent="command", model=model, command=agent)
 
 
 def default_agent(context: Context) -> str:

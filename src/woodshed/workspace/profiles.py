@@ -1,11 +1,13 @@
 """Profiles, as the API offers them."""
 
 import builtins
+import re
 
-from woodshed.core.errors import NotFoundError
+from woodshed.core.errors import NotFoundError, UsageError
 from woodshed.core.profiles import PERSONAL, Profile, diff
-from woodshed.store import profiles
+from woodshed.store import profiles, runs
 from woodshed.workspace.context import Context
+from woodshed.workspace.practice import played_by
 
 
 class Profiles:
@@ -20,6 +22,27 @@ class Profiles:
         return [
             each for each in found if not scope or each.agent or each.name in (*scope, PERSONAL)
         ]
+
+    def create(
+        self, name: str, agent: str, *, model: str | None = None, like: str | None = None
+    ) -> Profile:
+        """A profile for practice. `agent` is an agent's name, or else a shell command.
+
+        It starts empty, or with the live components of the profile that `like` names.
+        """
+        if not re.fullmatch(r"\w[\w .+-]{0,63}", name) or name != name.strip():
+            raise UsageError(
+                f"{name!r} cannot name a profile. Use up to 64 letters, digits, spaces and `._+-`."
+            )
+        components = self.get(like).components if like else ()
+        profile = Profile(name=name, version=1, components=components, reason="created")
+        profile = played_by(profile, agent, model, self._context.machine)
+        reserved = PERSONAL, *self._context.projects()
+        with self._context.store.write() as db:
+            if name in (*profiles.names(db), *runs.projects(db), *reserved):
+                raise UsageError(f"There is already a profile or a project named {name!r}.")
+            profiles.add(db, profile, self._context.machine.user)
+            return profiles.live(db, name)
 
     def history(self, name: str | None = None) -> builtins.list[Profile]:
         """Oldest first. Without a name, this project's."""

@@ -21,6 +21,33 @@ def profiles(ctx: typer.Context, everywhere: All = False, as_json: Json = False)
 
 
 @app.command()
+def create(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
+    agent: Annotated[
+        str,
+        typer.Option(
+            "--agent",
+            metavar="AGENT",
+            help="claude-code, codex, gemini, opencode, builtin, oracle, idle, or a shell command.",
+        ),
+    ],
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="MODEL", help="Default: the agent's own.")
+    ] = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="PROFILE", help="Start with this profile's components.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Make a profile for an agent to practise with."""
+    from woodshed.cli.views.profiles import show_profile
+
+    with options.open_workspace() as workspace:
+        profile = workspace.profiles.create(name, agent, model=model, like=like)
+    (options.print_json if as_json else show_profile)(profile)
+
+
+@app.command()
 def show(name: Name = None, as_json: Json = False) -> None:
     """A profile's live components."""
     from woodshed.cli.views.profiles import show_profile

@@ -17,6 +17,9 @@ def show_profiles(profiles: Sequence[Profile]) -> None:
 def show_profile(profile: Profile) -> None:
     rows = [(each.id[:8], each.kind, prose(each.describe())) for each in profile.components]
     show(plain(f"{profile.name}, version {profile.version}", "bold"))
+    if profile.agent:
+        model = f", with {profile.model}" if profile.model else ""
+        show(plain(f"Played by {profile.command or profile.agent}{model}."))
     show(table(["id", "kind", "content"], rows) if rows else "It is empty.")
 
 
