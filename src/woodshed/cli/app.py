@@ -93,6 +93,17 @@ def _root(
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0].startswith("-") or "--help" in arguments:
+        _run()
+        return
+    from woodshed.integrations.live.own_commands import logged
+
+    with logged(arguments):
+        _run()
+
+
+def _run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

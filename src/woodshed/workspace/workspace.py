@@ -21,6 +21,8 @@ from woodshed.workspace.status import Overview, overview
 from woodshed.workspace.trials import Trials
 
 if TYPE_CHECKING:
+    from woodshed.workspace.live import Live
+    from woodshed.workspace.recording import Recorder
     from woodshed.workspace.tasks import Tasks
 
 
@@ -61,6 +63,18 @@ class Workspace:
         from woodshed.workspace.tasks import Tasks
 
         return Tasks(self.context)
+
+    @cached_property
+    def live(self) -> "Live":
+        from woodshed.workspace.live import Live
+
+        return Live(self.context)
+
+    def record(self, agent: str, thread: str | None = None) -> "Recorder":
+        """Logs a run of an agent of your own. The same `thread` goes on with the same run."""
+        from woodshed.workspace.recording import Recorder
+
+        return Recorder(self.context, agent, thread)
 
     def observe(
         self,

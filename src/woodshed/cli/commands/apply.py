@@ -7,6 +7,7 @@ app = options.new_app()
 @app.command()
 def apply(proposal: ProposalId, yes: Yes = False, as_json: Json = False) -> None:
     """Install an approved fix where your agents read it."""
+    from woodshed.cli.views.live import show_hook_trust
     from woodshed.cli.views.proposals import applied_json, show_applied
     from woodshed.cli.views.terminal import show
 
@@ -16,4 +17,5 @@ def apply(proposal: ProposalId, yes: Yes = False, as_json: Json = False) -> None
         options.print_json(applied_json(applied))
     else:
         show_applied(applied, "Applied")
+        show_hook_trust(applied.files)
         show(f"Take it back with: woodshed rollback {applied.proposal.id[:8]}")
