@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from woodshed.core import gate
 from woodshed.core.components import ComponentKind
@@ -19,6 +20,9 @@ from woodshed.loop.review.stage import decide
 from woodshed.store import findings, proposals
 from woodshed.store.database import Transaction
 from woodshed.workspace.context import Context
+
+if TYPE_CHECKING:
+    from woodshed.core.models import Backend
 
 
 def say_no(_question: str) -> bool:
@@ -55,13 +59,25 @@ class Proposals:
             return proposals.find(db, proposal_id)
 
     def draft(
-        self, finding_id: str | None = None, *, kind: ComponentKind | None = None
+        self,
+        finding_id: str | None = None,
+        *,
+        kind: ComponentKind | None = None,
+        model: "str | Backend | None" = None,
     ) -> builtins.list[Draft]:
-        """Drafts fixes for one finding, or for all. Says why where there is none."""
+        """Drafts fixes for one finding, or for all. Says why where there is none.
+
+        Where rules have no fix, the named or configured model is asked for one.
+        """
+        from woodshed.workspace.drafting import with_model
+
         scope, drafting = self._context.scope(), proposer(self._context)
         with self._context.store.write() as db:
             found = [findings.find(db, finding_id)] if finding_id else findings.current(db, scope)
-            return drafting(db).propose(found, kind)
+            drafts = drafting(db).propose(found, kind)
+        return with_model(
+            self._context, drafting, found, drafts, model, kind, named=bool(finding_id)
+        )
 
     def preview(self, proposal_id: str) -> builtins.list[FileEdit]:
         """What `apply` would do to each file, from here."""
@@ -91,6 +107,17 @@ class Proposals:
 
     def ask(self, proposal_id: str, question: str) -> Proposal:
         return self._decide(proposal_id, Choice.ASK, question)
+
+    def answer(self, proposal_id: str, *, model: "str | Backend | None" = None) -> Proposal:
+        """Has the named or configured model, if there is one, answer the open question."""
+        from woodshed.loop.review.answers import answer
+        from woodshed.workspace.models import configured_model, open_model
+
+        proposal = self.get(proposal_id)
+        if not (model or configured_model(self._context)):
+            return proposal
+        opened = open_model(self._context, model, purpose="answer", subject=proposal.id)
+        return answer(self._context.store, opened, proposal.id)
 
     def reopen(self, proposal_id: str) -> Proposal:
         """The only way back for a fix that was rejected or rolled back."""

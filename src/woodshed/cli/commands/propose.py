@@ -17,6 +17,9 @@ def propose(
     kind: Annotated[
         ComponentKind | None, typer.Option(case_sensitive=False, help="Draft only this kind.")
     ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Drafts where rules have no fix.")
+    ] = None,
     everywhere: All = False,
     as_json: Json = False,
 ) -> None:
@@ -24,7 +27,7 @@ def propose(
     from woodshed.cli.views.proposals import proposal_json, show_proposals
 
     with options.open_workspace(everywhere) as workspace:
-        drafts = workspace.proposals.draft(finding, kind=kind)
+        drafts = workspace.proposals.draft(finding, kind=kind, model=model)
     proposals = list({each.proposal.id: each.proposal for each in drafts if each.proposal}.values())
     for draft in drafts:
         if draft.reason:

@@ -4,7 +4,7 @@ import typer
 
 from woodshed.cli import options
 from woodshed.cli.options import All, Json, Yes
-from woodshed.core.errors import RefusedError, UsageError
+from woodshed.core.errors import RefusedError, UsageError, WoodshedError
 
 if TYPE_CHECKING:
     from woodshed import Workspace
@@ -21,7 +21,8 @@ def review(
     approve: Annotated[bool, typer.Option("--approve", help="Approve it.")] = False,
     reject: Annotated[bool, typer.Option("--reject", help="Reject it for good.")] = False,
     ask: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Hold it with a question.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Ask about it. A model answers, if you have one."),
     ] = None,
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="Record your reason.")] = None,
     without_regression: Annotated[
@@ -58,7 +59,7 @@ def review(
                 shown.id, note=note, digest=shown.digest, without_regression=without_regression
             )
         elif ask is not None:
-            decided = proposals.ask(shown.id, ask)
+            decided = _ask(workspace, shown, ask)
         else:
             decided = proposals.reject(shown.id, note=note)
     if as_json:
@@ -123,13 +124,28 @@ def _act(
     elif answer == "r":
         _say(proposals.reject(shown.id, note=options.ask("Why? (Enter to skip)") or None))
     elif answer == "?" and (question := options.ask("Your question:")):
-        _say(proposals.ask(shown.id, question))
+        _say(_ask(workspace, shown, question))
+
+
+def _ask(workspace: "Workspace", shown: "Proposal", question: str) -> "Proposal":
+    """The question is on record before any model is tried."""
+    asked = workspace.proposals.ask(shown.id, question)
+    try:
+        return workspace.proposals.answer(asked.id)
+    except WoodshedError as error:
+        typer.echo(f"No answer came. {error}", err=True)
+        return asked
 
 
 def _say(proposal: "Proposal") -> None:
-    short = proposal.id[:8]
+    from woodshed.core.text import printable
+
+    short, last = proposal.id[:8], proposal.decisions[-1]
+    if last.choice == "answer":
+        typer.echo(printable(f"{last.by} answers: {last.note}"))
     lines = {
         "approved": f"Approved. Install it with: woodshed apply {short}",
+        "pending": f"Decide with: woodshed review {short}",
         "rejected": f"Rejected. It comes back only with: woodshed proposals reopen {short}",
     }
     typer.echo(

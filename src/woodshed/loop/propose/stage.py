@@ -9,7 +9,7 @@ from importlib import import_module
 from msgspec.structs import replace
 
 from woodshed.core.components import ComponentKind, Lesson
-from woodshed.core.findings import Finding, FindingStatus
+from woodshed.core.findings import Finding, FindingStatus, Fix
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, moved
 from woodshed.core.records import Record
@@ -68,7 +68,9 @@ class Proposer:
                 continue
             drafted = self._draft(finding, kind)
             drafts += [self.file(finding, proposal) for proposal in drafted]
-            if not drafted:
+            standing = [] if drafted else self._by_model(finding, kind)
+            drafts += [Draft(finding=finding.id, proposal=each) for each in standing]
+            if not drafted and not standing:
                 reason = finding.no_fix or f"The evidence holds no {kind or 'fix'}."
                 drafts.append(Draft(finding=finding.id, reason=reason))
         return drafts
@@ -85,6 +87,14 @@ class Proposer:
             if finding is None or not self._draft(finding, kind):
                 self._save(moved(proposal, _S.SUPERSEDED), "superseded")
 
+    def _by_model(self, finding: Finding, kind: ComponentKind | None) -> list[Proposal]:
+        return [
+            each
+            for each in self._known.values()
+            if each.finding == finding.id and each.author is Author.MODEL
+            if each.status is not _S.SUPERSEDED and kind in (None, each.change.kind)
+        ]
+
     def _draft(self, finding: Finding, kind: ComponentKind | None) -> list[Proposal]:
         chosen = [drafter for each, drafter in _drafters("draft").items() if kind in (None, each)]
         drafted = [each for drafter in chosen if (each := drafter(self.db, finding))]
@@ -97,7 +107,8 @@ class Proposer:
         known = self._known.get(draft.id)
         # Once a person or a trial has looked at a change, it holds still.
         seen = known and (known.decisions or known.evidence is not Proof.UNTESTED)
-        if known and seen and known.status is not _S.SUPERSEDED:
+        worded = known and known.author is Author.MODEL and draft.author is Author.RULE
+        if known and (seen or worded) and known.status is not _S.SUPERSEDED:
             return Draft(finding=finding.id, proposal=known)
         twin = self._twin(draft)
         reason = None if twin else self._objection(finding, draft)
@@ -131,10 +142,12 @@ class Proposer:
 
     def _objection(self, finding: Finding, draft: Proposal) -> str | None:
         lesson = draft.change.add
-        if not isinstance(lesson, Lesson) or finding.fix is None:
+        if not isinstance(lesson, Lesson):
             return None
+        by_rule = finding.fix if draft.author is Author.RULE else None
+        fix = by_rule or Fix(text=lesson.text, basis=draft.rationale)
         for path, text in self.instructions(draft.profile).items():
-            if notebook.already_says(text, finding.fix):
+            if notebook.already_says(text, fix):
                 return f"{path} already says so."
         queued = [
             each.change.add

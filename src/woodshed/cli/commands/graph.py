@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from woodshed.cli import options
+from woodshed.cli.options import Json
+
+app = options.new_app()
+
+
+@app.callback(invoke_without_command=True)
+def graph(ctx: typer.Context, as_json: Json = False) -> None:
+    """Index this repository's code, and ask what tends to go wrong where."""
+    if options.is_bare(ctx):
+        query(".", as_json)
+
+
+@app.command()
+def index(as_json: Json = False) -> None:
+    """Read the source files that are new or have changed."""
+    from woodshed.cli.views.graph import show_indexed
+    from woodshed.workspace.graph import CodeGraph
+
+    with options.open_workspace() as workspace:
+        indexed = CodeGraph(workspace.context).index()
+    (options.print_json if as_json else show_indexed)(indexed)
+
+
+@app.command()
+def query(
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A file or a folder.")],
+    as_json: Json = False,
+) -> None:
+    """What tends to go wrong here, and what worked?"""
+    from woodshed.cli.views.graph import show_place
+    from woodshed.workspace.graph import CodeGraph
+
+    with options.open_workspace() as workspace:
+        place = CodeGraph(workspace.context).query(path)
+    (options.print_json if as_json else show_place)(place)
