@@ -13,6 +13,7 @@ from woodshed.store.database import Store
 from woodshed.workspace import improvement, observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.findings import Findings
+from woodshed.workspace.graph import CodeGraph
 from woodshed.workspace.models import Models
 from woodshed.workspace.profiles import Profiles
 from woodshed.workspace.proposals import Proposals
@@ -56,6 +57,7 @@ class Workspace:
         self.profiles = Profiles(self.context)
         self.trials = Trials(self.context)
         self.models = Models(self.context)
+        self.graph = CodeGraph(self.context)
 
     @cached_property
     def tasks(self) -> "Tasks":
