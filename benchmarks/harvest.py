@@ -58,7 +58,8 @@ def main() -> None:
         looked = len(tasks) + len(harvest.passed_over)
         print(f"{len(tasks)} tasks from {looked} commits in {seconds:.0f} s")
         for reason, number in Counter(each.reason for each in harvest.passed_over).most_common():
-            print(f"{number:5} {reason}")
+            detail = next(each.detail for each in harvest.passed_over if each.reason == reason)
+            print(f"{number:5} {reason}  {detail}")
         leaking = 0
         with open_runner(workspace.context, lambda _: False) as runner:
             runner.prepare(IDLE, tasks)

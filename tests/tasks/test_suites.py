@@ -24,7 +24,8 @@ JEST = {"web/package.json": '{"scripts": {"test": "jest"}, "x": "vitest"}'}
             {"web/a.spec.ts": ""},
             JEST,
             None,
-            "cd web/ && npx --no-install jest --ci --coverage=false --runTestsByPath a.spec.ts",
+            'cd web/ && PATH="$PWD/node_modules/.bin:$PATH" '
+            "jest --ci --coverage=false --runTestsByPath a.spec.ts",
         ),
         ({"pkg/a_test.go": ""}, {}, None, "go test ./pkg"),
         ({"tests/parse.rs": ""}, {}, None, "cargo test --offline --test parse"),
@@ -46,7 +47,7 @@ def test_the_instruction_has_the_request_and_the_names_but_not_the_answer():
     )
     request = request_in(message, answer)
     assert request == "Add halving of numbers"
-    instruction = instruction_for(request, answer, ["def test_odd():", "assert halve(3) == 1"])
+    instruction = instruction_for(request, "", answer, ["def test_odd():", "assert halve(3) == 1"])
     assert "`halve`" in instruction and "- test_odd" in instruction
     assert "_hidden" not in instruction and "== 1" not in instruction
     assert request_in("Fix #12, wip", answer) is None

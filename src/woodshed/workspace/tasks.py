@@ -3,8 +3,6 @@
 import builtins
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from woodshed.core.attempts import Attempt, Ending
 from woodshed.core.errors import RefusedError, UsageError, WoodshedError
 from woodshed.core.records import Record
@@ -25,7 +23,7 @@ from woodshed.practice.harvest.collect import Harvester, PassedOver
 from woodshed.practice.harvest.commits import head_of
 from woodshed.workspace.context import Context
 from woodshed.workspace.findings import Findings
-from woodshed.workspace.practice import default_agent, open_runner
+from woodshed.workspace.practice import default_agent, open_runner, played_by
 from woodshed.workspace.profiles import Profiles
 
 Confirm = Callable[[str], bool]
@@ -174,6 +172,7 @@ class Tasks:
         split: Split = Split.PRACTICE,
         profile: str | None = None,
         agent: str | None = None,
+        model: str | None = None,
         max_steps: int | None = None,
         confirm: Confirm = _refuse,
         tell: Tell = _say_nothing,
@@ -185,7 +184,8 @@ class Tasks:
                 f"There are no checked {split} tasks. Name a task, or run `woodshed tasks harvest`."
             )
         taught = Profiles(self._context).get(profile)
-        taught = replace(taught, agent=agent or taught.agent or default_agent(self._context))
+        agent = agent or (None if taught.agent else default_agent(self._context))
+        taught = played_by(taught, agent, model, self._context.machine)
         question = f"Run {taught.agent} on {count(len(tasks), 'task')}? That may cost tokens."
         attempts = []
         with open_runner(self._context, confirm) as runner:

@@ -136,6 +136,7 @@ def run(
     agent: Annotated[
         str | None, typer.Option(metavar="NAME", help="Default: the profile's, or your usual one.")
     ] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the agent's.")] = None,
     max_steps: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop each run after N model calls.")
     ] = None,
@@ -153,6 +154,7 @@ def run(
             split=_split(split),
             profile=profile,
             agent=agent,
+            model=model,
             max_steps=max_steps,
             confirm=options.confirmer(yes),
             tell=tell,

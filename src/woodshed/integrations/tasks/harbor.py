@@ -35,6 +35,7 @@ MANIFEST = "task.toml"
 
 _Seconds = Annotated[float, Meta(gt=0, le=1_000_000)]
 _Count = Annotated[int, Meta(gt=0)]
+_RESERVED = {"", *"bin dev etc lib logs proc solution tests usr".split()}
 _CANARY = re.compile(r"\A(?:\s*(?:<!--.*canary.*-->|#.*canary.*)\n)+", re.IGNORECASE)
 _HOST_VARIABLE = re.compile(r"\$\{\w+(?::-(.*))?\}")
 
@@ -182,6 +183,6 @@ def _build(folder: Path, manifest: _Manifest) -> tuple[Build, str, Seed]:
     text = read_text(_own(folder / "Dockerfile")) if "Dockerfile" in paths else plain
     build = read_dockerfile(text, context)
     workdir = build.resolve(environment.workdir or build.workdir or WORKDIR)
-    if workdir.split("/")[1] in ("", "bin", "dev", "etc", "lib", "logs", "proc", "tests", "usr"):
+    if workdir.split("/")[1] in _RESERVED:
         raise WoodshedError(f"it works in {workdir}, which is a folder of the system's")
     return build, workdir, build.seed(workdir)

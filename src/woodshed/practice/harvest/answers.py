@@ -16,9 +16,11 @@ _MIN_TELLING_LINE = 12
 _MIN_WORDS = 3
 _SHARE_THAT_TELLS = 0.8
 
-_TRAILER = re.compile(r"(?i)^(?:[\w-]+-(?:by|id|on|to)|cc|refs?|see-also):|cherry picked from")
+_TRAILER = re.compile(
+    r"(?i)^(?:[\w-]+-(?:by|id|on|to)|cc|refs?|see-also):|cherry picked from|^this reverts commit"
+)
 _POINTER = re.compile(
-    r"(?i)\(?(?:\b(?:clos|fix|resolv)e?[sd]?:? +)?(?:\b(?:issue|PR) +)?"
+    r"(?i)\(?(?:\b(?:clos|fix|resolv)e?[sd]?:? +)?(?:\b(?:issue|PR):? +)?"
     r"(?:#\d+|\bgh-\d+|https?://\S+|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b)\)?:?|\bissue +\d+:?"
 )
 _DEFINED = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|type|interface) +(\w+)")
@@ -50,9 +52,11 @@ def request_in(message: str, answer: Sequence[str]) -> str | None:
     return request if len(re.findall(r"[^\W\d]{2,}", request)) >= _MIN_WORDS else None
 
 
-def instruction_for(request: str, answer: Sequence[str], test_lines: Sequence[str]) -> str:
+def instruction_for(
+    request: str, old_code: str, answer: Sequence[str], test_lines: Sequence[str]
+) -> str:
     """Hidden tests call new code by name, which no agent could guess, so the names are given."""
-    used = set(re.findall(r"\w+", "\n".join(test_lines)))
+    used = set(re.findall(r"\w+", "\n".join(test_lines))) - set(_DEFINED.findall(old_code))
     names = dict.fromkeys(name for name in _DEFINED.findall("\n".join(answer)) if name in used)
     titles = [name or title for name, _, title in _TEST_TITLE.findall("\n".join(test_lines))]
     parts = [OPENING, request]

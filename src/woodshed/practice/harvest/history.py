@@ -84,13 +84,14 @@ def draft_of(repository: Path, commit: Commit, test_command: str | None) -> Draf
     command = suites.command_for(old, tests, read, test_command)
     if command is None:
         return Flaw(reason="no test command is known for it", detail="Give one with --test.")
+    old_code = "\n".join(old.get(path, "") for path in commit.code)
     test_lines = [line for path in commit.tests for line in added[path]]
     # A package in src/ is found through an editable install, which points outside the sandbox.
     in_src = "python" in command or "pytest" in command
     in_src = in_src and bool(listing(repository, commit.parent, ["src"]))
     task = Task(
         id=task_id(commit),
-        instruction=answers.instruction_for(request, answer, test_lines),
+        instruction=answers.instruction_for(request, old_code, answer, test_lines),
         seed=Seed(commit=commit.parent, repository=str(repository)),
         tests=_placing(commit.tests, after, TESTS_FOLDER, TEST_SCRIPT, scored(command)),
         solution=_placing(commit.others, after, SOLUTION_FOLDER, SOLVE_SCRIPT),

@@ -17,10 +17,12 @@ Reader = Callable[[str], str | None]
 
 _TAKES_FILES = re.compile(r"\b(?:pytest|jest|vitest|mocha|rspec|bats|node .*--test)\b[^;&|]*$")
 _JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+# For a package that is missing, npx would spend a minute looking for the network.
+_INSTALLED = 'PATH="$PWD/node_modules/.bin:$PATH"'
 _JAVASCRIPT_RUNNERS = {
-    r"\bvitest\b": "npx --no-install vitest run",
-    r"\bjest\b": "npx --no-install jest --ci --coverage=false --runTestsByPath",
-    r"\bmocha\b": "npx --no-install mocha",
+    r"\bvitest\b": f"{_INSTALLED} vitest run",
+    r"\bjest\b": f"{_INSTALLED} jest --ci --coverage=false --runTestsByPath",
+    r"\bmocha\b": f"{_INSTALLED} mocha",
     r"\bnode\b[^\n&]* --test\b|\bnode:test\b": "node --test",
 }
 
