@@ -2,23 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from woodshed.core.errors import WoodshedError
 from woodshed.integrations.agents.nodes import Node, parse
-from woodshed.integrations.agents.transcript_files import head_of
-
-MAGIC = b"SQLite format 3\0"
-
-
-def is_database(path: Path) -> bool:
-    return head_of(path, len(MAGIC)) == MAGIC
+from woodshed.integrations.sqlite_files import read_only
 
 
 def has_sessions(path: Path) -> bool:
-    with _opened(path) as db:
+    with read_only(path) as db:
         return {"message_id", "data"} <= _columns(db, "part") and "id" in _columns(db, "session")
 
 
@@ -26,7 +18,7 @@ def sessions(
     path: Path, known: Mapping[str, str], problems: list[str]
 ) -> Iterator[tuple[Node, str | None, Iterator[Node]]]:
     """Each session whose version is not the known one: its info, that version, its messages."""
-    with _opened(path) as db:
+    with read_only(path) as db:
         versions = {}
         if "time_updated" in _columns(db, "message"):
             query = "SELECT session_id, count(*) || ':' || max(time_updated) FROM message"
@@ -61,17 +53,3 @@ def _messages(db: sqlite3.Connection, session: Node, problems: list[str]) -> Ite
 
 def _columns(db: sqlite3.Connection, table: str) -> set[str]:
     return {row[0] for row in db.execute("SELECT name FROM pragma_table_info(?)", (table,))}
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    # Even a read-only connection would leave a log and an index file beside a closed database.
-    in_use = any(Path(f"{path}-{kind}").exists() for kind in ("wal", "journal"))
-    address = f"{path.resolve().as_uri()}?mode=ro{'' if in_use else '&immutable=1'}"
-    try:
-        with closing(sqlite3.connect(address, uri=True)) as db:
-            db.row_factory = sqlite3.Row
-            db.text_factory = lambda raw: raw.decode(errors="replace")
-            yield db
-    except sqlite3.Error as error:
-        raise WoodshedError(f"the database cannot be read ({error})") from error

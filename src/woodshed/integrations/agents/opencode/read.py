@@ -17,6 +17,7 @@ from woodshed.integrations.agents.json_records import RecordReader, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.opencode import database
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.sqlite_files import MAGIC, is_database
 
 NAME = "opencode"
 
@@ -35,13 +36,13 @@ class OpenCodeSource:
         return [folder / "opencode.db", *sorted(folder.glob("opencode-*.db"))]
 
     def recognises(self, path: Path, head: bytes) -> bool:
-        if head.startswith(database.MAGIC):
+        if head.startswith(MAGIC):
             return database.has_sessions(path)
         keys = outline(head)
         return keys.get(b"info.id", b"").startswith(b'"ses') or b"messages.info.role" in keys
 
     def read(self, path: Path, cursor: bytes | None) -> Iterator[Batch]:
-        if database.is_database(path):
+        if is_database(path):
             return _Reader(path, None).database(cursor)
         return _Reader(path, cursor).batches()
 
