@@ -22,6 +22,7 @@ from woodshed.workspace.status import Overview, overview
 from woodshed.workspace.trials import Trials
 
 if TYPE_CHECKING:
+    from woodshed.workspace.data import Data
     from woodshed.workspace.live import Live
     from woodshed.workspace.recording import Recorder
     from woodshed.workspace.tasks import Tasks
@@ -58,6 +59,12 @@ class Workspace:
         self.trials = Trials(self.context)
         self.models = Models(self.context)
         self.graph = CodeGraph(self.context)
+
+    @cached_property
+    def data(self) -> "Data":
+        from woodshed.workspace.data import Data
+
+        return Data(self.context)
 
     @cached_property
     def tasks(self) -> "Tasks":
