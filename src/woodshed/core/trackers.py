@@ -54,7 +54,7 @@ class Tracker(Protocol):
 class TrackerSettings(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: Annotated[str | None, Meta(description="Where findings are filed.")] = None
     discovered_from: Annotated[
-        str | None, Meta(description="The issue to link to when the threads name none.")
+        str | None, Meta(description="The issue that new ones are linked to.")
     ] = None
     auto_file: Annotated[bool, Meta(description="File new findings on `improve`.")] = False
     min_severity: Annotated[Severity, Meta(description="For `auto_file`.")] = Severity.HIGH

@@ -126,7 +126,7 @@ def _clipped(text: Text) -> Text:
 
 def _notes(report: Report, shown: int) -> list[Text]:
     notes = []
-    if (more := len(report.findings) - shown) > 0:
+    if (more := len(report.findings) - shown + report.others) > 0:
         notes.append(f"{more} more in `woodshed findings`.")
     if report.applied:
         notes.append(
@@ -146,6 +146,8 @@ def _next(report: Report) -> Text:
         return next_step("woodshed review", f"to decide on {fixes}")
     if report.proposals:
         return next_step(f"woodshed apply {report.proposals[0].id[:8]}", "to install a fix")
+    if report.others and not report.findings:
+        return next_step("woodshed findings")
     if report.findings:
         return next_step(f"woodshed findings show {report.findings[0].id[:8]}", "for the evidence")
     return next_step("woodshed runs stats")

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 
 from woodshed.core.components.base import BaseComponent
-from woodshed.core.needs import Need, Option
+from woodshed.core.needs import AllowedCommand, Need
 
 EXACT_RULE_CLIENT = "claude-code"
 """The other clients allow by prefix only, which would let any arguments through."""
@@ -34,8 +34,7 @@ class Setting(BaseComponent, frozen=True, kw_only=True, tag="setting"):
             raise ValueError(f"Only one plain command can be allowed, not {self.value!r}.")
 
     def needs(self) -> tuple[Need, ...]:
-        keys, rule = ("permissions", "allow"), f"Bash({self.value})"
-        return (Option(client=EXACT_RULE_CLIENT, keys=keys, value=rule, in_list=True),)
+        return (AllowedCommand(line=self.value),)
 
     def describe(self) -> str:
         return f"Run exactly `{self.value}` without asking for permission."

@@ -64,9 +64,9 @@ def _seconds(run: Run) -> float | None:
 
 # Each is counted by the call, so that larger jobs are not taken for worse ones.
 _METRICS = (
-    _Metric("failures", "Failed calls", _failure_rate, wording.percent, 2.05, is_rate=True),
-    _Metric("tokens", "Tokens a call", _tokens, lambda value: wording.amount(round(value)), 2.4),
-    _Metric("duration", "Time a call", _seconds, wording.duration, 2.4),
+    _Metric("failures", "Failed calls", _failure_rate, wording.percent, 2.1, is_rate=True),
+    _Metric("tokens", "Tokens a call", _tokens, lambda value: wording.amount(round(value)), 2.7),
+    _Metric("duration", "Time a call", _seconds, wording.duration, 2.7),
 )
 
 

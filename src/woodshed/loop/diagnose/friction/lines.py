@@ -25,7 +25,9 @@ _MAX_CHARS = 600
 _PREAMBLE = re.compile(r"(?:(?:cd|sleep) [^&;\n]+(?:&&|;|\n)\s*)*")
 _PARTS = re.compile(r"&&|\|\||[;\n]")
 _FILTER = re.compile(r" 2>| \| |\|&")
-_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_QUOTED = re.compile(r"'[^']*'?|\"[^\"]*\"?")
+_HEREDOC = re.compile(r"(?s)<<-? ?['\"]?(\w+).*?(?:\n\s*\1\b|\Z)")
+_SYNTAX = {"for", "while", "until", "done", "if", "else", "fi", "export", "source", ".", "#", ")"}
 _WRAPPERS = re.compile(r"\s*(?:(?:\w+=\S*|sudo|time|env|timeout \S+|do|then) +)*")
 _WRITES = re.compile(r"<<|(?<![\d=<>-])>>?\s*(?!&|/dev/|/tmp/)[^\s>]|\| ?(?:tee (?!/tmp/)|xargs)")
 _MENDS = re.compile(
@@ -51,12 +53,14 @@ def core_of(command: str) -> str:
 def read_line(command: str) -> tuple[Role, str, Purpose | None]:
     """Its role, and the job (such as `npm run test`) and purpose of the part that counts most."""
     line = command[:_MAX_CHARS]
+    if "<<" in line:
+        line = _HEREDOC.sub("<<", line)
     if "'" in line or '"' in line:
         line = _QUOTED.sub("''", line)
     role, job, purpose = Role.LOOK, "", None
     for part in _PARTS.split(line):
         words = tuple(_WRAPPERS.sub("", part.partition("|")[0], count=1).split(None, 6)[:6])
-        if words and (not job or role is not Role.CHANGE or not purpose):
+        if words and words[0] not in _SYNTAX:
             its_role, its_job, its_purpose = _read_words(words)
             if its_role > role or not job:
                 role, job = its_role, its_job

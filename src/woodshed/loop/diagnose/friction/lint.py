@@ -111,6 +111,8 @@ def _disagree(first: Step, second: Step) -> str | None:
         return None  # It never got as far as the code.
     if green.call.command == red.call.command:
         return red.job
+    if red.job != green.job and red.job.startswith(green.job):
+        return None  # `lint:strict` is meant to ask more than `lint`.
     words = green.line.removeprefix(green.job).split()
     narrowed = any(word != "." and word not in red.line.split() for word in words)
     named = [set(_LINTER.findall(f"{each.line} {each.call.output}")) for each in (red, green)]

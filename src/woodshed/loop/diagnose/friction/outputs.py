@@ -99,8 +99,8 @@ class IgnoredOutput(FrictionDetector):
         for step in trace.doing:
             if step.purpose:
                 latest[step.purpose] = step
-            elif latest and _SHIPS.search(step.line) and not step.call.failed:
-                yield from self._red(trace, latest, step.index, step.turn, f"ran {step.job}")
+            elif latest and (ships := _SHIPS.search(step.line)) and not step.call.failed:
+                yield from self._red(trace, latest, step.index, step.turn, f"ran {ships[0]}")
                 latest.clear()
             output = step.call.output
             if output and ("arn" in output or "WARN" in output) and not step.call.failed:
@@ -117,8 +117,10 @@ class IgnoredOutput(FrictionDetector):
             if step.turn != turn or step.index > end or edits[0] != edits[1] or not step.failed:
                 continue
             between = (each for each in trace.doing_after(step.index, 20) if each.index < end)
-            if any(not each.purpose and not each.job.startswith("git ") for each in between):
+            if any(not each.purpose and each.job != "git add" for each in between):
                 continue
+            if "git " in step.line:
+                continue  # Run on other code, to see it fail.
             if any(map(_ADMITS.search, trace.replies_between(step.index, end + 1))):
                 continue
             if verdict := failure_summary(step.call.output or ""):

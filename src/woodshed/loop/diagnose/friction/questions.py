@@ -102,6 +102,8 @@ class RepeatedQuestion(FrictionDetector):
         checks = [each for each in trace.doing_after(index, 6) if each.purpose is purpose]
         job = checks[0].job if checks else ""
         cost = trace.meter.charge(self.name, index, checks[0].index + 1 if checks else None)
+        # After a pause the client writes its whole cache again, whatever it is asked.
+        cost = Cost(calls=cost.calls + 1, seconds=cost.seconds)
         yield self.sighting(said, f"{_REPAIR}{purpose}", job, f"the user said: {text}", cost)
 
     def groups(self, occurrences: Sequence[Occurrence]) -> Iterator[list[Occurrence]]:

@@ -131,7 +131,8 @@ class CorrelatedCommands(FrictionDetector):
 
     _SHARE = 0.8
     _ROUTINE = re.compile(r"(?:git|gh|glab|mkdir|rm|mv|cp|touch|chmod|cat|sed|echo|printf)\b")
-    _TIDYING = re.compile(r"fmt|format|prettier|black|install|sync|\bci\b")
+    _FORMATS = re.compile(r"fmt|format|prettier|black")
+    _INSTALLS = re.compile(r"\b(?:install|add|sync|ci)\b")
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
         """One for each job, with what came after it each time: the others are the denominator."""
@@ -152,15 +153,20 @@ class CorrelatedCommands(FrictionDetector):
             )
 
     def _could_lead(self, step: Step) -> bool:
-        """Not a check, git or a file operation: what follows those is everyone's routine."""
-        ordinary = step.purpose or step.role < Role.WORK or self._ROUTINE.match(step.job)
+        """What follows a check, a formatter, git or a file operation is everyone's routine."""
+        ordinary = (
+            step.purpose
+            or self._FORMATS.search(step.job)
+            or step.role < Role.WORK
+            or self._ROUTINE.match(step.job)
+        )
         named = " " in step.job or "/" in step.job
         return bool(named and not ordinary and not step.call.failed)
 
     def _follows(self, step: Step, after: Step) -> bool:
         edited = after.changes - step.changes > (after.role is Role.CHANGE)
         routine = self._ROUTINE.match(after.job) or (
-            after.purpose and self._TIDYING.search(step.job)
+            after.purpose and self._INSTALLS.search(step.job)
         )
         return after.job != step.job and after.turn == step.turn and not edited and not routine
 

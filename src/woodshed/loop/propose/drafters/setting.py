@@ -28,7 +28,7 @@ def draft(_db: Transaction, finding: Finding) -> Proposal | None:
         rationale=f"Approved {count(finding.occurrences, 'time')} in "
         f"{count(finding.runs, 'run')}, and never refused.",
         risk=Risk.MEDIUM,
-        risk_reason="It allows this exact line, for everyone who works in the repository. A test "
+        risk_reason="It allows this exact line, for you and in this repository only. A test "
         "or build runs code that the agent can edit, and nobody will be asked first.",
         created_at=now(),
     )
