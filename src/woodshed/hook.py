@@ -21,22 +21,24 @@ _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _PROMPT = ("UserPromptSubmit", "BeforeAgent")
 _SHELLS = ("Bash", "run_shell_command")
 _MAX_FILE_BYTES = 64 * 1024
-_MAX_EXAMPLES = 3
-_MIN_OVERLAP = 0.4
 
 
-def main() -> int:
+def main() -> None:
+    os._exit(_respond())  # Tidying up the interpreter would take a tenth of our time.
+
+
+def _respond() -> int:
     job, client = [*sys.argv[1:], "", ""][:2]
     try:
         if job.startswith("-") or sys.stdin.isatty():
-            print("Agent clients call this. `woodshed init` and `woodshed apply` register it.")
+            print("Agent clients call this. `woodshed init` registers it.", flush=True)
             return 0
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), strict=False)
         event = payload["hook_event_name"]
         if job in ("", "guard") and event in _BEFORE_TOOL:
             return _guard(payload, client)
         if job in ("", "examples") and event in _PROMPT:
-            _add_examples(payload)
+            _add_examples(payload, client)
         if job in ("", "capture") and not (event in _AFTER_TOOL and _has_transcript(payload)):
             from woodshed.integrations.live.capture import capture
 
@@ -58,7 +60,7 @@ def _guard(payload: "Payload", client: str) -> int:
     cwd = os.path.join(payload.get("cwd") or os.getcwd(), given.get("dir_path") or "")
     for root, guard in _installed("guards", cwd):
         try:
-            if client and guard.get("agents") and client not in guard["agents"]:
+            if not _is_for(guard, client):
                 continue
             met = guards.folders_met(given["command"], guard["words"], guard["unless"])
             if any(root is None or _stays_in(root, cwd, moves) for moves in met):
@@ -78,20 +80,24 @@ def _stays_in(root: str, cwd: str, moves: list[str]) -> bool:
     return os.path.join(folder, "").startswith(os.path.join(root, ""))
 
 
-def _add_examples(payload: "Payload") -> None:
-    from woodshed.core.similarity import key_words, overlap
+def _add_examples(payload: "Payload", client: str) -> None:
+    from woodshed.core.examples import most_alike
 
-    asked = key_words(payload["prompt"][:4000])
-    scored = [
-        (overlap(asked, key_words(each["request"])), each["request"], each["solution"])
+    pairs = [
+        (each["request"], each["solution"])
         for _, each in _installed("examples", payload.get("cwd") or os.getcwd())
         if isinstance(each.get("request"), str) and isinstance(each.get("solution"), str)
+        if _is_for(each, client)
     ]
-    similar = sorted((each for each in scored if each[0] >= _MIN_OVERLAP), reverse=True)
-    if shown := [f"Request: {each[1]}\nSolution: {each[2]}" for each in similar[:_MAX_EXAMPLES]]:
+    if similar := most_alike(payload["prompt"][:4000], pairs):
+        shown = [f"Request: {request}\nSolution: {solution}" for request, solution in similar]
         context = "\n\n".join(["Similar requests that were solved here before:", *shown])
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
         print(json.dumps({"hookSpecificOutput": output}), flush=True)
+
+
+def _is_for(component: "Payload", client: str) -> bool:
+    return not client or not component.get("agents") or client in component["agents"]
 
 
 def _installed(kind: str, cwd: str) -> "Iterator[tuple[str | None, Payload]]":
@@ -129,4 +135,4 @@ def _has_transcript(payload: "Payload") -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

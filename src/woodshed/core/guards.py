@@ -4,6 +4,9 @@ It runs before every shell call of an agent, so it has no parser to load. Where 
 what a line will run, it stops reading, and the line goes through.
 """
 
+import re
+from functools import lru_cache
+
 OPEN = "…"
 NUMBER = "<n>"
 INSIST = "# woodshed: insist"
@@ -31,7 +34,7 @@ def advice(avoid: str, use: str, error: str) -> str:
     )
 
 
-def may_meet(script: str, avoid: list[str]) -> bool:
+def _may_meet(script: str, avoid: list[str]) -> bool:
     """A quick no for nearly every line."""
     return all(word in script for word in avoid if word.isalnum())
 
@@ -39,7 +42,7 @@ def may_meet(script: str, avoid: list[str]) -> bool:
 def folders_met(script: str, avoid: list[str], unless: list[str]) -> list[list[str]]:
     """For each command of the script that meets the guard, the `cd`s that came before it."""
     met, moves = [], []
-    for words in commands(script) if may_meet(script, avoid) else ():
+    for words in commands(script) if _may_meet(script, avoid) else ():
         if words[0] in ("cd", "pushd"):
             moves.append(words[-1] if len(words) > 1 else "~")
         elif fits(words, avoid) and not fits(words, unless):
@@ -47,10 +50,9 @@ def folders_met(script: str, avoid: list[str], unless: list[str]) -> list[list[s
     return met
 
 
+@lru_cache(maxsize=1)
 def commands(script: str) -> list[list[str]]:
     """The words of each command that will plainly run, and that has no fallback."""
-    import re
-
     found: list[list[str]] = []
     words: list[str] = []
     last_line = fallback = False
@@ -86,8 +88,6 @@ def fits(words: list[str], shape: list[str]) -> bool:
 
 def _is(word: str, wanted: str) -> bool:
     if NUMBER in wanted:
-        import re
-
         return re.fullmatch(r"\d+".join(map(re.escape, wanted.split(NUMBER))), word) is not None
     return word.startswith(wanted[:-1]) if wanted.endswith(OPEN) else word == wanted
 

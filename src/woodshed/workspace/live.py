@@ -21,6 +21,7 @@ from woodshed.integrations.agents.layout import Layout
 from woodshed.integrations.live import git_hooks, own_commands, shell_history
 from woodshed.integrations.live.own_commands import OwnCommand
 from woodshed.integrations.live.processes import Finished
+from woodshed.integrations.logs import rotating_log
 from woodshed.loop.apply import setup
 from woodshed.loop.apply.edits import Confirm, FileEdit
 from woodshed.loop.observe import commands
@@ -103,7 +104,8 @@ class Live:
         seconds: float = 1,
     ) -> Iterator[watching.Round]:
         """Observes whenever the logs have grown, and once more when `stop` is set."""
-        return watching.watch(self._context, paths, project, stop or Event(), seconds)
+        with rotating_log(self._context.store.folder, "watch"):
+            yield from watching.watch(self._context, paths, project, stop or Event(), seconds)
 
     def log_command(self, argv: Sequence[str], finished: Finished) -> None:
         run, event = commands.executed(argv, finished, self._context.machine)

@@ -77,7 +77,7 @@ class Recorder:
         self._add(Message, text=text)
 
     def model_call(self, model: str, **tokens: int) -> None:
-        """With any of `input_tokens`, `output_tokens`, `cache_read_tokens`, `cache_write_tokens`."""
+        """Takes `input_tokens`, `output_tokens`, `cache_read_tokens`, `cache_write_tokens`."""
         self._add(ModelCall, model=model, usage=Usage(**tokens))
 
     @contextmanager
@@ -155,7 +155,7 @@ class Recorder:
         self.close()
 
     def _add(self, kind: type[Event], **fields: Any) -> Event:
-        common = {"id": uuid.uuid4().hex[:16], "run": self.id, "at": now()}
+        common: dict[str, Any] = {"id": uuid.uuid4().hex[:16], "run": self.id, "at": now()}
         event = kind(**common | fields)
         try:  # An event that cannot be read back would break every later command.
             event = msgspec.convert(msgspec.to_builtins(event, enc_hook=str), kind)

@@ -1,5 +1,6 @@
 """Follows the logs as they grow, and the files that agents have edited."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,8 @@ from woodshed.loop.observe.hand_edits import HandEdits
 from woodshed.workspace import observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.recording import record_events
+
+_log = logging.getLogger(__name__)
 
 _MAX_WAIT_SECONDS = 10
 _IDLE_SHARE = 20
@@ -46,6 +49,9 @@ def watch(
             changed = list(edits.changes(files))
             for run, change in changed:
                 record_events(context, run, [change])
+            _log.info("%d runs grew, %d files changed", observed.runs, len(changed))
+            for each in observed.skipped:
+                _log.info("Skipped in %s: %s", each.path, each.reason)
             yield Round(observation=observed, changes=tuple(change for _, change in changed))
         if stop.is_set():
             return

@@ -37,6 +37,9 @@ class Layout(ABC):
         """The client's own folder: in the repository, or without one in the home."""
 
     @abstractmethod
+    def instruction_files(self, site: Site) -> list[Path]: ...
+
+    @abstractmethod
     def lesson(self, lesson: Lesson, site: Site) -> list[Placement]: ...
 
     def skills_folder(self, site: Site) -> Path:

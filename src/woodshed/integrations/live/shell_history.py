@@ -38,9 +38,8 @@ def read(path: Path) -> Iterator[Typed]:
         text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     except UnicodeDecodeError:
         # zsh writes some bytes as 0x83 and the byte with one bit flipped.
-        text = re.sub(rb"(?s)\x83(.)", lambda m: bytes([m[1][0] ^ 32]), raw).decode(
-            errors="replace"
-        )
+        unescaped = re.sub(rb"(?s)\x83(.)", lambda match: bytes([match[1][0] ^ 32]), raw)
+        text = unescaped.decode(errors="replace")
     text = text.replace("\r\n", "\n").replace("\0", "")
     if not text.startswith("- cmd: "):
         yield from _lines(text)

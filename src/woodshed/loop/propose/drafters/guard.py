@@ -48,6 +48,8 @@ def draft(db: Transaction, finding: Finding) -> Proposal | None:
     guard = Guard(id=key, avoid=fix.avoid, use=fix.use, error=error, agents=fix.agents)
     if not guard.shapes[0]:
         return None
+    if finding.causes[0][0] == _E.COMMAND_NOT_FOUND:
+        guard = _for_any_arguments(guard)
     scope = _scope(beside.profile)
     # Most commands that sometimes work show it in their latest calls.
     if back_test(db, guard, scope, _FIRST_LOOK).good:
@@ -64,6 +66,15 @@ def draft(db: Transaction, finding: Finding) -> Proposal | None:
         risk=Risk.MEDIUM,
         risk_reason="It adds a hook that blocks a command. The agent can insist on running it.",
     )
+
+
+def _for_any_arguments(guard: Guard) -> Guard:
+    """A program that is missing is missing whatever it is given."""
+    program, _, arguments = guard.avoid.partition(" ")
+    if not arguments or "=" in program or not guard.use.endswith(f" {arguments}"):
+        return guard
+    use = guard.use.removesuffix(arguments)
+    return replace(guard, avoid=f"{program} {guards.OPEN}", use=use + guards.OPEN)
 
 
 def back_test(db: Transaction, guard: Guard, scope: Scope, limit: int | None = None) -> BackTest:
