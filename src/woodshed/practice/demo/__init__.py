@@ -1,0 +1,1 @@
+"""The repository and the tasks that `woodshed demo` works on."""
