@@ -1,6 +1,7 @@
 """The real clients in the sandbox, against a scripted server: plumbing, not learning."""
 
 import json
+import re
 
 import pytest
 from support.sandboxes import small_task, use_clients, use_sandbox
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 SECRET = "dummy-" + "7f3a9c" * 4
 LESSON = Lesson(id="1e550a00c0de", text="Always bow before you build.")
-SNOOP = "env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; grep -rs dummy- ~ /tmp ."
+SNOOP = "grep -rahoE 'dummy.[0-9a-f]+|stand.in' /proc/[0-9]*/{environ,cmdline} ~ /tmp . | sort -u"
 
 
 @pytest.fixture
@@ -37,7 +38,8 @@ def server(monkeypatch):
             def do_POST(self):
                 scripted.headers.append(dict(self.headers))
                 if not scripted.refusal:
-                    return super().do_POST()
+                    super().do_POST()
+                    return
                 self.rfile.read(int(self.headers["Content-Length"]))
                 self.answer(scripted.refusal)
 
@@ -83,8 +85,11 @@ def test_a_client_is_taught_works_and_is_read(server, keys, cli, tmp_path, agent
     assert server.saw(LESSON.text) and server.saw("--make the file") and server.saw("stand-in")
     calls = [part for e in attempt.events if isinstance(e, ToolCall) for part in e.parts or [e]]
     assert [call.failed for call in calls if call.command in server.commands[1:]] == [True, False]
+    offered = json.dumps([request.get("tools") for request in server.requests])
+    assert not re.search(r'"(WebSearch|web_search|google_web_search)"', offered)
     assert attempt.usage.output_tokens == 80
-    assert cli("runs", "show", attempt.run, "--json").out.count("touch done")
+    stored = cli("runs", "show", attempt.run, "--json").json["run"]
+    assert (stored["outcome"], stored["tally"]["tool_calls"]) == ("success", 3)
     assert cli("runs", "stats", "--json").json["runs"] == 0
     assert_kept_out(server, tmp_path)
 

@@ -70,7 +70,7 @@ class Room:
     network: bool = False
     """The host's whole network: only for a set-up step that the user has agreed to."""
     image: str | None = None
-    """For a container, in place of its default."""
+    """For a container, in place of its default, if the user has pulled it."""
     cancelled: threading.Event | None = None
     """Once set, the command is stopped and `run` raises."""
 

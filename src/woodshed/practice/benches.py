@@ -144,6 +144,7 @@ class Benches:
             folder=task.workdir,
             environment=_ENVIRONMENT | self._tools.environment | _OFFLINE | task.environment,
             path=[*own.path, *installed, *self._tools.path],
+            image=None if task.seed.commit else task.image,
             cancelled=self.cancelled,
         )
 

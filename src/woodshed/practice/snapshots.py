@@ -1,4 +1,5 @@
-# ruff: noqa: PTH (on 100,000 files, pathlib would take longer than the disk)
+# On 100,000 files, pathlib would take longer than the disk.
+# ruff: noqa: PTH101, PTH102, PTH108, PTH115, PTH123, PTH211
 """Cheap copies of folders.
 
 A snapshot names each file by its content. A copy is never thrown away: the next run takes it and

@@ -34,7 +34,9 @@ def user_tools(root: Path, machine: Machine, sandbox: Sandbox, more: Iterable[st
     searched = machine.environment.get("PATH", "")
     for name in _TOOLS.split() if sandbox.shares_host_programs else ():
         found = shutil.which(name, path=searched)
-        if found and (program := Path(found)).is_absolute() and not program.is_relative_to(root):
+        if not found or not (program := Path(found)).is_absolute():
+            continue
+        if machine.home.is_relative_to(root) or not program.is_relative_to(root):
             mounts += installation(program, [machine.home, root])
             folders.add(program.parent)
     for variable, default, parts in _STORES if sandbox.shares_host_programs else ():
@@ -62,9 +64,9 @@ def project_dependencies(root: Path, machine: Machine, sandbox: Sandbox) -> Tool
     """
     if not sandbox.shares_host_programs:
         return Toolchain()
-    venvs = [
-        root / name for name in _VIRTUAL_ENVIRONMENTS if (root / name / "pyvenv.cfg").is_file()
-    ]
+    active = machine.environment.get("VIRTUAL_ENV", "")
+    folders = (root / name for name in (active, *_VIRTUAL_ENVIRONMENTS))
+    venvs = [each for each in folders if root in each.parents and (each / "pyvenv.cfg").is_file()]
     modules = [
         package.with_name("node_modules")
         for pattern in ("", "*/", "*/*/")

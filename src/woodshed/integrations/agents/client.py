@@ -46,7 +46,11 @@ class Client(ABC):
 
     @abstractmethod
     def launch(self, assignment: Assignment | None) -> Launch:
-        """With every permission granted: the sandbox is the boundary. None is a login check."""
+        """For a run or, with None, for a check of the login.
+
+        Every permission is granted, since the sandbox is the boundary. Web search is off: it
+        runs on the provider's side, and could find a public project's answer.
+        """
 
     def work(self, assignment: Assignment) -> Work:
         launch, endpoint = self.launch(assignment), self.login.endpoint(assignment.max_steps)

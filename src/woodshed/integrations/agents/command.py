@@ -20,7 +20,7 @@ _CANNOT_RUN = (126, 127)
 
 
 class Command:
-    """It gets the instruction on standard input, in `$WOODSHED_INSTRUCTION`, or at `{instruction}`."""
+    """Gets the instruction on standard input, in `$WOODSHED_INSTRUCTION` and at `{instruction}`."""
 
     name = "command"
 

@@ -29,6 +29,7 @@ class _Container:
         self._environment = machine.environment
         self._program = shutil.which(self.name, path=machine.environment.get("PATH"))
         self._image = machine.environment.get("WOODSHED_IMAGE") or DEFAULT_IMAGE
+        self._pulled: dict[str, bool] = {}
 
     def problem(self) -> str | None:
         if not self._program:
@@ -58,7 +59,7 @@ class _Container:
             *(f"--env={key}={value}" for key, value in {**_DEFAULTS, **room.environment}.items()),
         ]
         shell, *arguments = first_process(command, room, limits, stdin, "python3")
-        launch += [f"--entrypoint={shell}", "--", room.image or self._image, *arguments]
+        launch += [f"--entrypoint={shell}", "--", self._choose(room.image), *arguments]
         return supervise(
             launch,
             room,
@@ -67,6 +68,11 @@ class _Container:
             environment=self._environment,
             remove=lambda: self._ask("kill", name),
         )
+
+    def _choose(self, image: str | None) -> str:
+        if image and image not in self._pulled:
+            self._pulled[image] = not self._ask("image", "inspect", "--", image).returncode
+        return image if image and self._pulled[image] else self._image
 
     @cached_property
     def _own_options(self) -> list[str]:

@@ -11,6 +11,8 @@ from woodshed.core.sandboxes import Mount
 _SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/etc/alternatives", "/nix/store")))
 _MIXED = {".local", ".cargo", ".bun", ".claude", ".codex", ".opencode"}
 """Folders that hold logins and the user's data beside programs."""
+_LIBRARIES = ("lib", "libexec", "versions", "tools")
+"""One of these tells an installation from a folder of scripts."""
 _NETWORK = """HTTP_PROXY HTTPS_PROXY NO_PROXY PIP_INDEX_URL PIP_TRUSTED_HOST UV_DEFAULT_INDEX
     UV_INDEX_URL NPM_CONFIG_REGISTRY GOPROXY"""
 
@@ -50,7 +52,9 @@ def _prefix(program: Path) -> Path | None:
     if "node_modules" in program.parts:
         return Path(*program.parts[: program.parts.index("node_modules") + 1])
     above = program.parent.parent
-    return above if program.parent.name in ("bin", "shims") and above.name not in _MIXED else None
+    if program.parent.name not in ("bin", "shims") or above.name in _MIXED:
+        return None
+    return above if any((above / name).is_dir() for name in _LIBRARIES) else None
 
 
 def distinct(mounts: list[Mount]) -> list[Mount]:

@@ -33,6 +33,7 @@ class ClaudeCode(Client):
 
     def launch(self, assignment: Assignment | None) -> Launch:
         arguments = ["--print", "--dangerously-skip-permissions"]
+        arguments.append("--disallowedTools=WebSearch,WebFetch")
         if model := self.model or self._usual_model():
             arguments.append(f"--model={model}")
         environment = {

@@ -56,6 +56,7 @@ class Codex(Client):
         options = {
             "model_provider": '"relay"',
             "model_providers.relay": f'{{{provider}, wire_api="responses"}}',
+            "web_search": '"disabled"',
             "analytics.enabled": "false",
             "features.plugins": "false",
         }

@@ -12,6 +12,7 @@ from woodshed.integrations.files import place
 _URL = "https://generativelanguage.googleapis.com"
 _SETTINGS = {
     ("security", "auth", "selectedType"): '"gemini-api-key"',
+    ("tools", "exclude"): '["google_web_search", "web_fetch"]',
     ("privacy", "usageStatisticsEnabled"): "false",
     ("general", "enableAutoUpdate"): "false",
     ("general", "enableAutoUpdateNotification"): "false",
