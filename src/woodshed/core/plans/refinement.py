@@ -76,7 +76,7 @@ def refine(plan: Plan, mend: Mend) -> Plan | None:
 def _mended(step: Step, mend: Mend, earlier: list[Step]) -> Step:
     command = step.command or ""
     use = mend.use and _opened(mend.use, command, mend.action)
-    there = "".join(re.findall(r"^cd \S+ && ", command))
+    there = "".join(re.findall(r"^cd .+? && ", command))
     match mend.remedy:
         case Remedy.PREPARE if use:
             done = [each.command for each in earlier] + [x.command for x in step.preconditions]

@@ -81,11 +81,21 @@ class Proposer:
         for proposal in list(self._known.values()):
             kind, undecided = proposal.change.kind, proposal.waiting and not proposal.decisions
             by_rule = proposal.author is Author.RULE and kind in _drafters("draft")
+            if proposal.waiting and self._outdated(proposal):
+                self._save(moved(proposal, _S.SUPERSEDED), "superseded")
             if not (by_rule and undecided and proposal.finding) or proposal.change.remove:
                 continue
             finding = live.get(proposal.finding)
             if finding is None or not self._draft(finding, kind):
                 self._save(moved(proposal, _S.SUPERSEDED), "superseded")
+
+    def _outdated(self, proposal: Proposal) -> bool:
+        """It revises a component that has since been revised in another way."""
+        add, remove = proposal.change.add, proposal.change.remove
+        return (
+            bool(add and remove)
+            and remove not in profiles.live(self.db, proposal.profile).components
+        )
 
     def _by_model(self, finding: Finding, kind: ComponentKind | None) -> list[Proposal]:
         return [
@@ -131,6 +141,8 @@ class Proposer:
             twin = other.change.add
             if other.id == draft.id or other.status is _S.SUPERSEDED:
                 continue
+            if other.change == draft.change and other.profile == draft.profile:
+                return other
             if not (isinstance(lesson, Lesson) and isinstance(twin, Lesson)):
                 continue
             decided = other.status in (*_TURNED_DOWN, _S.APPLIED, _S.APPROVED)

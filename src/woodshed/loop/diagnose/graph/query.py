@@ -105,7 +105,7 @@ class Atlas:
             definitions=one.definitions if one else (),
             imports=tuple(imports),
             imported_by=tuple(users),
-            extended_by=tuple(heir for heir, _ in hierarchy if not inside(heir)),
+            extended_by=tuple(dict.fromkeys(heir for heir, _ in hierarchy if not inside(heir))),
             troubles=tuple(troubles),
             strategies={each.id: each.title for each in strategies},
             graph=drawing.graph(),

@@ -8,13 +8,14 @@ from woodshed.core.components.plan import Plan, Step
 from woodshed.core.findings import Finding, FindingKind
 from woodshed.core.plans.refinement import Mend, job_of, mend_of, refine
 from woodshed.core.profiles import Change
-from woodshed.core.proposals import Proposal, Risk
+from woodshed.core.proposals import Proposal, ProposalStatus, Risk
 from woodshed.core.records import fingerprint, now
 from woodshed.core.root_causes import RootCause
 from woodshed.core.text import code, count
-from woodshed.store import profiles
+from woodshed.store import profiles, proposals
 from woodshed.store.database import Transaction
 
+_TURNED_DOWN = (ProposalStatus.REJECTED, ProposalStatus.ROLLED_BACK)
 _RISK = "An agent will run these commands, which come from transcripts: read each one."
 
 
@@ -28,6 +29,9 @@ def draft(db: Transaction, finding: Finding) -> Proposal | None:
         )
     if (mend := mend_of(finding)) and (found := _refinement(db, finding.projects, mend)):
         profile, change = found
+        made = (each for each in proposals.everything(db) if each.finding == finding.id)
+        if any(each.change.kind is change.kind and each.status in _TURNED_DOWN for each in made):
+            return None
         return _for_finding(finding, profile, change, _title(change, mend), _basis(finding))
     return None
 
@@ -95,7 +99,7 @@ def _basis(finding: Finding) -> str:
 
 def _for_finding(finding: Finding, profile: str, change: Change, title: str, why: str) -> Proposal:
     return Proposal(
-        id=fingerprint(finding.id, "plan"),
+        id=fingerprint(finding.id, "plan", change.remove),
         finding=finding.id,
         profile=profile,
         projects=finding.projects,
