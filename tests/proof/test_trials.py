@@ -10,6 +10,7 @@ from support.simulated import MISTAKE, REMEDY, Simulated, played, tasks
 
 from woodshed import Terms, WoodshedError
 from woodshed.core.attempts import Ending
+from woodshed.core.guards import BLOCKED
 from woodshed.core.profiles import Change
 from woodshed.core.runs import Run
 from woodshed.core.tasks import Split, script
@@ -50,6 +51,21 @@ def test_a_fix_that_ends_the_mistake_is_proven_even_where_every_run_passes(prove
     shown = cli("proposals", "show", lesson.id, "--json").json
     assert (shown["evidence"], shown["trials"][0]["id"]) == ("improved", trial.id)
     assert "improved, +100 points" in cli("proposals", "show", lesson.id).out
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "exit_code", "recurs"),
+    [
+        ("npm test > output.txt 2>&1", "", 1, True),
+        ("npm test &> output.txt; echo done", "done", 0, True),
+        ("npm test > output.txt 2>&1", BLOCKED, 2, False),
+        ("pnpm vitest run > output.txt", "", 1, False),
+        ("echo 'npm test' > notes.txt", "", 0, False),
+    ],
+)
+def test_a_mistake_counts_when_its_error_goes_to_a_file(prove, command, output, exit_code, recurs):
+    call = {"command": command, "output": output, "exit_code": exit_code}
+    assert prove(lambda *_: played(True, call), max_runs=2).results[0].recurred is recurs
 
 
 def test_doing_nothing_cannot_win_and_cannot_be_approved(prove, cli, lesson):

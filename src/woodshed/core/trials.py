@@ -46,6 +46,10 @@ class Target(Record, frozen=True, kw_only=True):
 
     detector: str
     causes: tuple[tuple[str, ...], ...]
+    avoid: str | None = None
+    """The command that fails."""
+    use: str | None = None
+    """The one to run instead. None where `avoid` works once something else is right."""
 
 
 class TrialPlan(Record, frozen=True, kw_only=True):

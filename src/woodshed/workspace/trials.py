@@ -24,6 +24,7 @@ from woodshed.loop.prove.planning import Estimate
 from woodshed.loop.prove.stage import Progress, Prover
 from woodshed.store import alerts, findings, profiles, proposals, replays, trials
 from woodshed.workspace.context import Context
+from woodshed.workspace.practice import default_agent, open_runner
 from woodshed.workspace.proposals import installer, say_no
 
 Announce = Callable[[Trial, Estimate], None]
@@ -58,18 +59,12 @@ class Terms:
 _USUAL = Terms()
 
 
-def _open_runner(context: Context, confirm: Confirm) -> AbstractContextManager[Practice]:
-    from woodshed.workspace.practice import open_runner
-
-    return open_runner(context, confirm)
-
-
 class Trials:
     """`confirm` gets the agent's and the sandbox's questions. `announce` sees the plan and its
     cost before anything is spent, and can raise to stop there. `progress` follows every run.
     """
 
-    def __init__(self, context: Context, open_practice: OpenPractice = _open_runner) -> None:
+    def __init__(self, context: Context, open_practice: OpenPractice = open_runner) -> None:
         self._context = context
         self._open = open_practice
 
@@ -141,7 +136,10 @@ class Trials:
     ) -> Trial:
         """Any two profiles, saved or not. Trials of one name count as tries at one question."""
         tasks = planning.held_out(self._checked(), None) if terms.tasks is None else terms.tasks
-        baseline, candidate = (self._cast(each, terms) for each in (baseline, candidate))
+        baseline, candidate = (
+            _cast(each, _named_agent(each, terms) or self._usual_agent(), terms)
+            for each in (baseline, candidate)
+        )
         plan = self._plan(baseline, candidate, tasks, terms, planning.aim(None, terms.metric))
         trial = planning.new_trial(name, self._context.projects()[0], plan)
         trial = self._announce(trial, terms, announce, 0)
@@ -172,28 +170,15 @@ class Trials:
             arms = planning.arms(db, proposal)
             other = profiles.live(db, here[0] if arms[0].name == PERSONAL else PERSONAL)
         shared = () if arms[0].agent else other.components
+        agent = planning.player(proposal, _named_agent(arms[0], terms), self._usual_agent)
         baseline, candidate = (
-            self._cast(replace(each, components=(*shared, *each.components)), terms)
+            _cast(replace(each, components=(*shared, *each.components)), agent, terms)
             for each in arms
         )
-        meant_for = proposal.change.component.agents
-        if meant_for and not terms.agent and not arms[0].agent and baseline.agent not in meant_for:
-            baseline, candidate = (replace(x, agent=meant_for[0]) for x in (baseline, candidate))
-        if meant_for and candidate.agent not in meant_for:
-            raise UsageError(
-                f"This fix is only for {', '.join(meant_for)}, not for {candidate.agent}."
-            )
         return proposal, baseline, candidate
 
-    def _cast(self, profile: Profile, terms: Terms) -> Profile:
-        """Gives a profile the agent that plays it."""
-        agent = terms.agent or ("command" if terms.command else profile.agent)
-        if agent is None:
-            from woodshed.workspace.practice import default_agent
-
-            agent = default_agent(self._context)
-        model, command = terms.model or profile.model, terms.command or profile.command
-        return replace(profile, agent=agent, model=model, command=command)
+    def _usual_agent(self) -> str:
+        return default_agent(self._context)
 
     def _plan(
         self,
@@ -296,6 +281,17 @@ class Trials:
             with self._context.store.write() as db:
                 trials.put(db, trial, self._context.machine.user, "noted", note=note)
         return trial
+
+
+def _named_agent(profile: Profile, terms: Terms) -> str | None:
+    return terms.agent or ("command" if terms.command else profile.agent)
+
+
+def _cast(profile: Profile, agent: str, terms: Terms) -> Profile:
+    """A profile's own model and command were chosen for its own agent."""
+    own = profile if profile.agent in (None, agent) else replace(profile, model=None, command=None)
+    model, command = terms.model or own.model, terms.command or own.command
+    return replace(profile, agent=agent, model=model, command=command)
 
 
 def _breakage(replay: Replay) -> str:

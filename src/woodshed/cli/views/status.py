@@ -27,10 +27,10 @@ def status_json(overview: Overview) -> dict[str, Any]:
 
 def watch_rows(watch: Watch) -> list[tuple[str, str | Text | None]]:
     before, after = watch.before, watch.after
-    mistakes = before.mistakes and after.mistakes and _rates(before.mistakes, after.mistakes)
+    was, now = before.mistakes, after.mistakes
     known = before.failures.of_runs and after.failures.of_runs
     return [
-        ("Mistake", mistakes),
+        ("Mistake", _rates(was, now) if was and now else None),
         ("Failed runs", _rates(before.failures, after.failures) if known else None),
         ("Alarm", plain(watch.alarm, "bold red") if watch.alarm else None),
         ("Confirm with", plain(watch.confirm, "bold") if watch.confirm else None),

@@ -8,7 +8,7 @@ the trial stops.
 
 from math import sqrt
 
-_SPENDING_POWER = 2.2
+_SPENDING_POWER = 2.4
 """Error is spent as this power of the budget used: little early, where evidence is thin."""
 
 

@@ -18,8 +18,10 @@ MARGIN = 0.10
 _HARM_ALPHA = 0.025
 _ACROSS_TASKS_Z = 1.28
 _HOLDING_MARGIN, _HOLDING_Z = 0.15, 1.5
-_HOPELESS_Z = 1.28
-"""A trial stops once its chance of crossing a boundary is under 10%."""
+_HOPELESS_Z = 1.15
+"""A trial stops once its chance of crossing a boundary is under one in eight."""
+_ON_COURSE_Z = 0.35
+"""Once a pair is lost, it goes on for `no_worse` only while that is clearly likely."""
 _PEEKING_COST = 1.1
 """How far the last boundary stands above that of a test that looks only once."""
 _z_of = NormalDist().inv_cdf
@@ -127,10 +129,13 @@ class SequentialTest:
         """Whether the rest of the budget is unlikely to change what can be said."""
         used = self._metric.pairs / self._max_pairs
         last = _PEEKING_COST * _z_of(1 - self._alpha)
-        lead = max(abs(self._metric.z), -self._success.z)
+        # Few pairs move in large steps, so they get one step's benefit of the doubt.
+        lead = max(abs(self._metric.z), -self._success.z) + 1 / sqrt(self._metric.pairs)
         if lead >= last * sqrt(used) - _HOPELESS_Z * sqrt(1 - used):
             return False
-        on_course = self._success.baseline and self._metric.score(-MARGIN) > last * sqrt(used)
+        doubt = _ON_COURSE_Z * sqrt(1 - used) if self._metric.losses else 0
+        needed = last * sqrt(used) + doubt
+        on_course = self._success.baseline and self._metric.score(-MARGIN) > needed
         return not on_course or self._is_no_worse()
 
     def _undecided(self, gained: bool) -> Verdict:

@@ -1,12 +1,12 @@
 """Freezes a trial's plan before anything is spent, or finds the one that was interrupted."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from woodshed.core.errors import RefusedError, UsageError
-from woodshed.core.findings import Finding, FindingKind
+from woodshed.core.findings import Finding, FindingKind, RecoveryKind
 from woodshed.core.profiles import Profile
 from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.records import Record, fingerprint, now
@@ -18,6 +18,7 @@ from woodshed.store import installations, profiles, runs, trials
 from woodshed.store.database import Transaction
 
 _MISTAKES = (FindingKind.FAILURE, FindingKind.FRICTION)
+_ABOUT_A_COMMAND = (RecoveryKind.VARIANT, RecoveryKind.PREREQUISITE, RecoveryKind.FOLDER)
 _ENOUGH_DRILLS = 4
 _CLOSED = (ProposalStatus.REJECTED, ProposalStatus.SUPERSEDED)
 
@@ -49,6 +50,16 @@ def arms(db: Transaction, proposal: Proposal) -> tuple[Profile, Profile]:
     return live.changed(proposal.change.inverse()), live
 
 
+def player(proposal: Proposal, named: str | None, usual: Callable[[], str]) -> str:
+    """The agent to test with. One that would never get the change can show nothing."""
+    meant_for = proposal.change.component.agents
+    if not meant_for:
+        return named or usual()
+    if named not in (None, *meant_for):
+        raise UsageError(f"This fix is only for {', '.join(meant_for)}, not for {named}.")
+    return named or meant_for[0]
+
+
 def judges(db: Transaction, proposal: Proposal, tasks: Sequence[Task]) -> list[Task]:
     """Leaves out the tasks on which the runs that inspired a proposal were made."""
     inspiring = (runs.get(db, run_id) for run_id in proposal.runs)
@@ -75,7 +86,11 @@ def aim(finding: Finding | None, metric: Metric | None) -> tuple[Metric, Target 
         if metric is Metric.FINDING:
             raise UsageError("This fix is not for a mistake that could recur. Pick another metric.")
         return metric or Metric.SUCCESS, None
-    return metric or Metric.FINDING, Target(detector=finding.detector, causes=finding.causes)
+    target, fix = Target(detector=finding.detector, causes=finding.causes), finding.fix
+    if fix and fix.kind in _ABOUT_A_COMMAND:
+        use = fix.use if fix.kind is RecoveryKind.VARIANT else None
+        target = replace(target, avoid=fix.avoid, use=use)
+    return metric or Metric.FINDING, target
 
 
 def frozen(tasks: Sequence[Task]) -> tuple[tuple[str, str], ...]:

@@ -19,13 +19,13 @@ from woodshed.core.detectors import Detector
 from woodshed.core.errors import RefusedError
 from woodshed.core.proposals import Proof
 from woodshed.core.records import fingerprint, now
-from woodshed.core.runs import Run
 from woodshed.core.statistics.sequential import Verdict, schedule
 from woodshed.core.tasks import Task
 from woodshed.core.text import one_line
 from woodshed.core.trials import Arm, Result, Trial, TrialPlan, TrialStatus
 from woodshed.loop.prove import planning
 from woodshed.loop.prove.attempts import TRIES, Practice, tokens_of, with_retries
+from woodshed.loop.prove.recurrence import recurred
 from woodshed.store import proposals, trials
 from woodshed.store.database import Store, Transaction
 
@@ -125,13 +125,14 @@ class Prover:
         )
 
     def _save(self, trial: Trial, turn: _Turn, attempt: Attempt) -> Trial:
+        target, folder = trial.plan.target, turn.task.workdir
         result = Result(
             pair=turn.pair,
             arm=turn.arm,
             task=turn.task.id,
             run=attempt.run,
             passed=attempt.passed,
-            recurred=self._recurred(trial.plan, turn.task, attempt),
+            recurred=recurred(target, attempt, folder, self.detectors) if target else None,
             tokens=tokens_of(attempt),
             seconds=attempt.seconds,
         )
@@ -139,17 +140,6 @@ class Prover:
         with self.store.write() as db:
             trials.put(db, trial, self.user, "ran", run=result.run, passed=result.passed)
         return self._report(trial)
-
-    def _recurred(self, plan: TrialPlan, task: Task, attempt: Attempt) -> bool | None:
-        """Asks the detector that found the mistake in the field."""
-        if plan.target is None or plan.target.detector not in self.detectors:
-            return None
-        source = plan.candidate.agent or ""
-        run = Run(
-            id=attempt.run, source=source, native_id=attempt.run, folder=task.workdir, practice=True
-        )
-        seen = self.detectors[plan.target.detector].scan(run, attempt.events)
-        return any(occurrence.cause in plan.target.causes for occurrence in seen)
 
     def _pause(self, trial: Trial, cause: str, seconds: float | None) -> Trial:
         resume_at = now() + timedelta(seconds=_PAUSE_SECONDS if seconds is None else seconds)
