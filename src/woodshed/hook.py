@@ -89,7 +89,7 @@ def _add_examples(payload: "Payload", client: str) -> None:
         if isinstance(each.get("request"), str) and isinstance(each.get("solution"), str)
         if _is_for(each, client)
     ]
-    if similar := most_alike(payload["prompt"][:4000], pairs):
+    if similar := most_alike(payload["prompt"], pairs):
         shown = [f"Request: {request}\nSolution: {solution}" for request, solution in similar]
         context = "\n\n".join(["Similar requests that were solved here before:", *shown])
         output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}

@@ -27,7 +27,7 @@ def only_run(workspace):
 def test_exec_passes_streams_and_status_and_logs_the_thread(workspace, monkeypatch):
     monkeypatch.setenv("AMP_CURRENT_THREAD_ID", "T-1")
     monkeypatch.setenv("CLAUDECODE", "1")
-    script = "import os; big = b'x' * 150_000_000; os.write(1, os.read(0, 9)); os.write(2, b'e'); exit(7)"
+    script = "import os; b'x' * 2**27; os.write(1, os.read(0, 9)); os.write(2, b'e'); exit(7)"
     command = [*EXEC, sys.executable, "-c", script, "--json", SECRET]
     done = subprocess.run(command, input=b"\xff\0in", capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (7, b"\xff\0in", b"e")
@@ -35,7 +35,7 @@ def test_exec_passes_streams_and_status_and_logs_the_thread(workspace, monkeypat
     run, (call,) = only_run(workspace)
     assert (run.source, run.native_id, run.url) == ("amp", "T-1", "https://ampcode.com/threads/T-1")
     assert (call.exit_code, call.status) == (7, "failure")
-    assert call.resources.memory_mb > 140
+    assert call.resources.memory_mb > 128
     assert call.resources.cpu_seconds > 0
     (own,) = workspace.live.own_commands()
     assert (own.exit_code, own.caller.thread_id) == (7, "T-1")

@@ -2,11 +2,15 @@ import json
 from datetime import UTC, datetime
 
 import pytest
+from msgspec.structs import replace
 from support.clients import run_claude, run_codex, run_gemini
 from support.scripted_server import ScriptedServer
 from support.transcripts import Claude, wrong_test_command
 
+from woodshed import WoodshedError
 from woodshed.core import guards
+from woodshed.core.profiles import Change
+from woodshed.store import proposals
 
 MISSING = 'npm error Missing script: "test"'
 
@@ -141,3 +145,19 @@ def test_a_missing_program_is_guarded_whatever_its_arguments(workspace, repo, lo
     (guard,) = drafted(workspace)
     assert (guard.change.add.avoid, guard.change.add.use) == ("python …", "python3 …")
     assert "fired 3 times; 3 of" in guard.rationale
+
+
+def test_a_second_revision_cannot_undo_the_first(workspace, lesson):
+    (guard,) = drafted(workspace)
+    install(workspace, guard)
+    old = guard.change.add
+    revisions = [
+        replace(guard, id=name * 12, change=Change(add=replace(old, use=name), remove=old))
+        for name in "ab"
+    ]
+    with workspace.context.store.write() as db:
+        for each in revisions:
+            proposals.put(db, each, "tester", "drafted")
+    install(workspace, revisions[0])
+    with pytest.raises(WoodshedError, match="has changed since"):
+        install(workspace, revisions[1])

@@ -16,7 +16,7 @@ SECRET = "ghp_" + "a1B2" * 9
 
 
 def hook(*arguments, raw=None, python=(), **payload):
-    payload = {"session_id": "s1", "cwd": os.getcwd()} | payload
+    payload = {"session_id": "s1", "cwd": str(Path.cwd())} | payload
     return subprocess.run(
         [sys.executable, *python, "-m", "woodshed.hook", *arguments],
         input=json.dumps(payload).encode() if raw is None else raw,
@@ -65,6 +65,8 @@ def install(root, **fields):
         ("python …", "python3 …", "uv run python x.py", False),
         ("./check …", "./check --offline …", "./check a", True),
         ("./check …", "./check --offline …", "./check --offline a", False),
+        ("gh pr edit …", "gh api", 'gh pr edit --body "$(cat <<EOF\n"a" (b)\nEOF\n)"', True),
+        ("npm test", "pnpm test", 'echo "$(cat <<EOF\n"\nnpm test\nEOF\n)"', False),
         ("make -j …", "make …", "make -j all", True),
         ("gh pr view <n> --json=…", "gh api", "gh pr view 12 --json=x", True),
         ("gh pr view <n> --json=…", "gh api", "gh pr view main --json=x", False),

@@ -7,9 +7,11 @@ from support.clients import run_claude, run_client
 from support.scripted_server import ScriptedServer
 
 from woodshed.core.errors import WoodshedError
-from woodshed.core.needs import CommandRule, DataFile, McpServer, Skill
+from woodshed.core.events import PermissionPrompt
+from woodshed.core.needs import CommandRule, DataFile, Hook, McpServer, Moment, Skill
 from woodshed.core.renderers import Site, meet
 from woodshed.integrations.files import place
+from woodshed.store import events
 
 NEEDS = [
     CommandRule(words=("touch", "yes"), allow=True),
@@ -24,11 +26,17 @@ def give(workspace, needs, client, root=None):
 
 
 @pytest.mark.slow
-def test_claude_code_takes_rules_and_servers(workspace, repo, home):
-    give(workspace, NEEDS, "claude-code")
+def test_claude_code_takes_rules_and_servers_and_reports_its_prompts(workspace, repo, home):
+    give(workspace, [*NEEDS, Hook(moment=Moment.PERMISSION, job="capture")], "claude-code")
+    data = str(workspace.context.store.folder)
     with ScriptedServer(["touch yes", "touch no", "touch unasked"]) as server:
-        run_claude(server, repo, home, arguments=())
+        run_claude(server, repo, home, arguments=(), WOODSHED_HOME=data)
     assert {path.name for path in repo.iterdir()} == {".git", "yes"}
+    workspace.observe()
+    (run,) = workspace.runs.list()
+    with workspace.context.store.read() as db:
+        asked = [e.command for e in events.of_run(db, run.id) if isinstance(e, PermissionPrompt)]
+    assert asked == ["touch unasked"]
     quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
     assert 'a "b"' in run_client("claude", ["mcp", "get", "notes"], repo, home, **quiet).stdout
 

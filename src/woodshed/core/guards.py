@@ -12,7 +12,10 @@ NUMBER = "<n>"
 INSIST = "# woodshed: insist"
 BLOCKED = "Woodshed stopped this command"
 
-_MAX_CHARS = 20_000
+_MAX_CHARS = 50_000
+_LAST_START = 450
+"""The store searches only the start of a line, so a later command could not be back-tested."""
+_UNREAD = "$(…)"
 # After these, a command may run elsewhere, under a condition, or with other programs at hand.
 _CHANGE_THE_RULES = frozenset(
     "source . export alias eval nvm conda pyenv if for while until case function {".split()
@@ -57,7 +60,12 @@ def commands(script: str) -> list[list[str]]:
     words: list[str] = []
     last_line = fallback = False
     for token in re.finditer(_TOKEN, script + "\n" if len(script) < _MAX_CHARS else ""):
-        if token["unclear"]:
+        if not words and token.start() > _LAST_START:
+            break
+        # A substitution starts its quoting afresh, so only the words before it are sure.
+        if token["unclear"] or "$(" in (token["word"] or ""):
+            if words and not fallback and "||" not in script[token.start() :]:
+                found.append([*words, _UNREAD])
             break
         last_line = last_line or bool(token["heredoc"])
         if token["word"] and (words or token["word"] not in _WRAPPERS):
@@ -95,7 +103,8 @@ def _is(word: str, wanted: str) -> bool:
 def shape_of(template: str) -> list[str]:
     """Empty unless the template is one plain command."""
     found = commands(template.replace(NUMBER, "\0"))
-    return [word.replace("\0", NUMBER) for word in found[0]] if len(found) == 1 else []
+    plain = len(found) == 1 and _UNREAD not in found[0]
+    return [word.replace("\0", NUMBER) for word in found[0]] if plain else []
 
 
 def _unquote(word: str) -> str:

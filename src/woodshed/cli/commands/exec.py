@@ -9,7 +9,9 @@ app = options.new_app()
 
 @app.command("exec", context_settings={"allow_interspersed_args": False})
 def execute(
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...")],
+    command: Annotated[
+        list[str], typer.Argument(metavar="COMMAND", help="With its arguments, after `--`.")
+    ],
     git_hook: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Count it as this git hook: pre-commit or pre-push."),

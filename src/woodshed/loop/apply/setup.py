@@ -33,7 +33,7 @@ def install(
             record = Installation(proposal=key, profile="", root=None, added=added, removed=())
             installations.put(db, record)
         edits.write()
-        return _journal(store, machine, "init.installed", edits.summary())
+        return _journal(store, machine, "init.installed", part, edits.summary())
 
 
 def remove(
@@ -54,15 +54,17 @@ def remove(
             files += edits.summary()
         left = Edits((), [e for e in expected if e.hand_edit(read_state(Path(e.path))) is None])
         left.write()
-        return _journal(store, machine, "init.removed", files + left.summary())
+        return _journal(store, machine, "init.removed", "hooks", files + left.summary())
 
 
 def _prefix(machine: Machine) -> str:
     return f"init:{machine.host}:{machine.home}:"
 
 
-def _journal(store: Store, machine: Machine, action: str, files: list[FileEdit]) -> list[FileEdit]:
+def _journal(
+    store: Store, machine: Machine, action: str, part: str, files: list[FileEdit]
+) -> list[FileEdit]:
     if files:
         with store.write() as db:
-            journal.add(db, machine.user, action, "init", files=files)
+            journal.add(db, machine.user, action, part, files=files)
     return files

@@ -15,7 +15,7 @@ from woodshed.core.components import Component
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.machine import Machine
 from woodshed.core.placements import Placement
-from woodshed.core.profiles import PERSONAL, Change
+from woodshed.core.profiles import PERSONAL, Change, Profile
 from woodshed.core.projects import Checkout
 from woodshed.core.proposals import Proposal, ProposalStatus, moved
 from woodshed.core.records import Record, now
@@ -60,6 +60,7 @@ class Installer:
                 begun = installations.get(db, proposal.id)
                 installation = begun or self._plan(db, proposal)
                 edits = applying(db, installation)
+                _require_current(proposal.change, profiles.live(db, installation.profile))
             if not begun and installation.profile != proposal.profile:
                 self._confirm_elsewhere(proposal, confirm)
             edits.confirm_hand_edits(confirm)
@@ -162,6 +163,15 @@ class Installer:
         proposals.put(db, proposal, user, proposal.status.value, files=files, why=reason)
         return Applied(
             proposal=proposal, profile=profile.name, version=profile.version, files=files
+        )
+
+
+def _require_current(change: Change, live: Profile) -> None:
+    """Of two revisions of one component, the second would silently undo the first."""
+    if change.add and change.remove and change.remove not in live.components:
+        raise RefusedError(
+            f"The {change.kind} that this replaces has changed since it was drafted. "
+            "Reject this proposal, and run `woodshed improve` for a new one."
         )
 
 

@@ -14,7 +14,7 @@ from woodshed.integrations.agents.layout import Layout, hook_entries, json_entry
 
 _MEMORY_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORTS_AGENTS = re.compile(rb"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?![\w/])")
-_EVENTS = {
+_EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.PROMPT: {"UserPromptSubmit": None},
     Moment.BEFORE_SHELL: {"PreToolUse": "Bash"},
     Moment.PERMISSION: {"PermissionRequest": None},
