@@ -171,3 +171,7 @@ def _report(exported: "Exported", as_json: bool) -> None:
     runs = count(exported.runs, "run")
     what = f"the whole store, with {runs}," if exported.format == "store" else runs
     typer.echo(printable(f"Wrote {what} to {exported.path}."))
+    if exported.format == "jsonl":
+        typer.echo(
+            "Findings, proposals and profiles are not in it: `--format store` has everything."
+        )

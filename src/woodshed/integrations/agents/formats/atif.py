@@ -76,7 +76,12 @@ class _Reader(RecordReader):
         when, actor = step["timestamp"], _ACTORS.get(step["source"].text, Actor.SYSTEM)
         actor = Actor.SYSTEM if actor is Actor.USER and delegated else actor
         self.say(key, when, actor, step["message"].content)
-        asked, results = list(step["tool_calls"]), list(step["observation"]["results"])
+        asked = [each for each in step["tool_calls"] if each["function_name"]]
+        results = [
+            each
+            for each in step["observation"]["results"]
+            if "content" in each.fields or each["source_call_id"]
+        ]
         named = {each["source_call_id"].text: each for each in results if each["source_call_id"]}
         # Without ids, results pair from the end: one screen of output follows several commands.
         unnamed = [each for each in results if not each["source_call_id"]]

@@ -87,8 +87,9 @@ class _Reader(RecordReader):
             actions = [("", Node({"command": fenced[0]}))]
         made: list[ToolCall] = []
         for index, (call_id, action) in enumerate(actions):
-            made.append(self.call(f"{key}.{index}", when, "bash", action.decoded["command"]))
-            self.state.waiting[call_id or str(index)] = made[-1]
+            if command := action.decoded["command"].text:
+                made.append(self.call(f"{key}.{index}", when, "bash", Node({"command": command})))
+                self.state.waiting[call_id or str(index)] = made[-1]
         self.say(key, when, Actor.AGENT, text)
         if tokens := response["usage"]:
             cached = tokens["prompt_tokens_details"]["cached_tokens"].count or 0

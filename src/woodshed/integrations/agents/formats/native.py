@@ -98,6 +98,9 @@ class _Reader(RecordReader):
             self._report("`at` is not an ISO 8601 time")
         if record["kind"].text == "tool_call" and not exported:
             given = _implied(record) | given
+        for name, value in record["usage"].fields.items():
+            if isinstance(value, int) and Node(value).count is None:
+                raise msgspec.ValidationError(f"`usage.{name}` is out of range")
         self.events.append(self._convert(given, kind))
 
     def _convert(self, given: dict[str, Any], kind: Any) -> Any:

@@ -73,7 +73,7 @@ class _Reader(RecordReader):
             person = not _INJECTED.match(typed.lstrip()) and not self.runs[self.run].parent
             self.say(key, when, Actor.USER if person else Actor.SYSTEM, typed)
         elif message["type"].text == "gemini":
-            made = [self._call(each, when) for each in message["toolCalls"] if each.fields]
+            made = [self._call(each, when) for each in message["toolCalls"] if each["name"]]
             self.say(key, when, Actor.AGENT, text)
             if tokens := message["tokens"]:
                 output = (tokens["output"].count or 0) + (tokens["thoughts"].count or 0)
