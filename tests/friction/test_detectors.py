@@ -100,10 +100,19 @@ def test_workaround(found, workspace):
     assert len(workspace.improve().findings) == 1
 
 
+def test_a_one_off_script_in_place_of_a_tool_is_a_workaround(found):
+    def story(run, day):
+        run.bash(f"tickets close 10{day}", "error: not supported", 1)
+        run.bash(f"curl -X POST localhost/tickets/10{day}/close")
+
+    assert "with `curl`" in found(story)["workaround"].title
+
+
 def test_mending_the_cause_is_no_workaround(found):
     def story(run, day):
         run.bash("git commit -m x", "error: hook failed", 1).edit().bash("git commit -m x")
         run.bash("git push --force")
+        run.bash("go run tool.go", "undefined: x", 1).bash("sed -i s/x/y/ tool.go")
 
     assert "workaround" not in found(story)
 

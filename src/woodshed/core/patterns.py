@@ -65,6 +65,8 @@ class Condition(Section, frozen=True, kw_only=True):
 def _check_expression(name: str, expression: str) -> None:
     if "\b" in expression:
         raise ValueError(f"write `{name}` in single quotes: in double ones, \\b is a backspace")
+    if "\xa0" in expression:
+        raise ValueError(f"`{name}` holds a no-break space, which matches no ordinary one")
     try:
         re.compile(expression)
     except (re.error, OverflowError) as error:

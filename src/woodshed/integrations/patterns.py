@@ -13,6 +13,7 @@ from woodshed.integrations.documents import convert, load_toml
 
 FOLDER = Path(".woodshed/patterns")
 _OTHER_FORMATS = (".yaml", ".yml", ".json")
+_CHOICES = ("severity", "group_by", "event", "actor", "status")
 
 
 def load_patterns(root: Path, built_in: Mapping[str, Pattern | None]) -> dict[str, Pattern]:
@@ -27,7 +28,7 @@ def load_patterns(root: Path, built_in: Mapping[str, Pattern | None]) -> dict[st
         if name in found:
             raise WoodshedError(f"{path}: another file already names the pattern {name}.")
         given: dict[str, Any] = load_toml(path, dict)
-        pattern = convert(given, Pattern, path)
+        pattern = convert(_in_lower_case(given), Pattern, path)
         if name in built_in:
             found[name] = _tuned(built_in[name], pattern, list(given), path)
         elif missing := [key for key in ("title", "recommendation", "when") if key not in given]:
@@ -35,6 +36,15 @@ def load_patterns(root: Path, built_in: Mapping[str, Pattern | None]) -> dict[st
         else:
             found[name] = pattern
     return found
+
+
+def _in_lower_case(value: Any, key: str = "") -> Any:
+    """`severity = "High"` means the same."""
+    if isinstance(value, dict):
+        return {name: _in_lower_case(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_in_lower_case(each, key) for each in value]
+    return value.strip().lower() if key in _CHOICES and isinstance(value, str) else value
 
 
 def _tuned(default: Pattern | None, given: Pattern, keys: list[str], path: Path) -> Pattern:

@@ -33,23 +33,24 @@ def show_findings(findings: Sequence[Finding]) -> None:
 
 
 def show_blind_spots(coverage: Sequence[Coverage]) -> None:
-    sources = {source for each in coverage for source in each.cannot_be_observed}
     if blind := [each.detector for each in coverage if each.cannot_be_observed]:
-        where = " or ".join(sorted(sources))
-        note = f"In {where} runs, {', '.join(blind)} cannot be observed"
-        show(plain(f"{note}: see `woodshed findings detectors`.", "dim"))
+        which = ", ".join(blind) if len(blind) <= 2 else count(len(blind), "detector")
+        show(plain(f"{which} cannot be observed everywhere: `woodshed findings detectors`", "dim"))
+
+
+def _blind_spots(coverage: Coverage) -> str:
+    sources: dict[str, list[str]] = {}
+    for source, lacking in coverage.cannot_be_observed.items():
+        sources.setdefault(", no ".join(lacking), []).append(source)
+    return "\n".join(
+        f"cannot be observed in {', '.join(names)}: no {lacking}"
+        for lacking, names in sources.items()
+    )
 
 
 def show_coverage(coverage: Sequence[Coverage]) -> None:
     rows = [
-        (
-            each.detector,
-            each.findings or ("" if each.cannot_be_observed else 0),
-            "\n".join(
-                f"cannot be observed in {source}: no {', no '.join(lacking)}"
-                for source, lacking in each.cannot_be_observed.items()
-            ),
-        )
+        (each.detector, each.findings or ("" if each.cannot_be_observed else 0), _blind_spots(each))
         for each in coverage
     ]
     show(table(["detector", "findings", ""], rows))

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from statistics import median
 
 from woodshed.core import wording
 from woodshed.core.detectors import History
@@ -41,7 +40,7 @@ class _Metric:
 
     def level(self, points: Sequence[_Point]) -> float:
         if not self.is_rate:
-            return median(each.value for each in points)
+            return sorted(each.value for each in points)[len(points) // 2]
         return sum(each.value * each.calls for each in points) / sum(each.calls for each in points)
 
 
@@ -65,8 +64,8 @@ def _seconds(run: Run) -> float | None:
 # Each is counted by the call, so that larger jobs are not taken for worse ones.
 _METRICS = (
     _Metric("failures", "Failed calls", _failure_rate, wording.percent, 2.1, is_rate=True),
-    _Metric("tokens", "Tokens a call", _tokens, lambda value: wording.amount(round(value)), 2.7),
-    _Metric("duration", "Time a call", _seconds, wording.duration, 2.7),
+    _Metric("tokens", "Tokens per call", _tokens, lambda value: wording.amount(round(value)), 2.7),
+    _Metric("duration", "Time per call", _seconds, wording.duration, 2.7),
 )
 
 
@@ -137,6 +136,8 @@ class Anomaly(FrictionDetector):
             f"{wording.day(first.at)}, with run {first.run.id[:8]}",
             impact=f"{metric.show(now)} in the last {len(after)} {key[1]} runs, against "
             f"{metric.show(usual)} in the {len(before)} before",
+            # Tokens and time also rise with the cache's expiry and the user's own pauses.
+            severity=self.pattern.severity if metric.is_rate else _at_most_medium(self.pattern),
             details={
                 "metric": metric.name,
                 "before": usual,
@@ -165,6 +166,10 @@ class Anomaly(FrictionDetector):
             project=run.project,
             source=run.source,
         )
+
+
+def _at_most_medium(pattern: Pattern) -> Severity:
+    return Severity.MEDIUM if pattern.severity is Severity.HIGH else pattern.severity
 
 
 def _changes(before: list[_Point], after: list[_Point]) -> Iterator[tuple[str, str]]:

@@ -28,7 +28,7 @@ _FILTER = re.compile(r" 2>| \| |\|&")
 _QUOTED = re.compile(r"'[^']*'?|\"[^\"]*\"?")
 _HEREDOC = re.compile(r"(?s)<<-? ?['\"]?(\w+).*?(?:\n\s*\1\b|\Z)")
 _SYNTAX = {"for", "while", "until", "done", "if", "else", "fi", "export", "source", ".", "#", ")"}
-_WRAPPERS = re.compile(r"\s*(?:(?:\w+=\S*|sudo|time|env|timeout \S+|do|then) +)*")
+_WRAPPERS = {"sudo", "time", "env", "timeout", "do", "then"}
 _WRITES = re.compile(r"<<|(?<![\d=<>-])>>?\s*(?!&|/dev/|/tmp/)[^\s>]|\| ?(?:tee (?!/tmp/)|xargs)")
 _MENDS = re.compile(
     r"\b(?:fmt|format|fix|write|prettier|black|gofmt|install|add|generate|sync|update|upgrade)\b"
@@ -50,6 +50,7 @@ def core_of(command: str) -> str:
     return line
 
 
+@lru_cache(maxsize=512)
 def read_line(command: str) -> tuple[Role, str, Purpose | None]:
     """Its role, and the job (such as `npm run test`) and purpose of the part that counts most."""
     line = command[:_MAX_CHARS]
@@ -59,9 +60,11 @@ def read_line(command: str) -> tuple[Role, str, Purpose | None]:
         line = _QUOTED.sub("''", line)
     role, job, purpose = Role.LOOK, "", None
     for part in _PARTS.split(line):
-        words = tuple(_WRAPPERS.sub("", part.partition("|")[0], count=1).split(None, 6)[:6])
+        words = part.partition("|")[0].split(None, 9)
+        while words and (words[0] in _WRAPPERS or "=" in words[0]):
+            del words[: 2 if words[0] == "timeout" else 1]
         if words and words[0] not in _SYNTAX:
-            its_role, its_job, its_purpose = _read_words(words)
+            its_role, its_job, its_purpose = _read_words(tuple(words[:6]))
             if its_role > role or not job:
                 role, job = its_role, its_job
             purpose = purpose or its_purpose

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from statistics import median
 from typing import Any
 
 from woodshed.core import wording
@@ -53,7 +52,7 @@ class ManualFix(FrictionDetector):
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
         files = {each.details["file"] for each in group}
-        delay = median(each.details["delay_seconds"] for each in group)
+        delay = sorted(each.details["delay_seconds"] for each in group)[len(group) // 2]
         what = code(*files) if len(files) == 1 else "files"
         return {
             "title": f"You change {what} by hand just after the agent's edits",

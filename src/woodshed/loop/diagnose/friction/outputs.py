@@ -19,7 +19,7 @@ from woodshed.loop.diagnose.friction.base import FrictionDetector, commonest, su
 from woodshed.loop.diagnose.friction.trace import Step, Trace
 
 _ASKS_FOR_OUTCOME = re.compile(
-    r"(?i)\b(?:did (?:it|that|this|you|anything|the [\w ]{1,30}?) (?:actually |even )?"
+    r"\b(?:did (?:it|that|this|you|anything|the [\w ]{1,30}?) (?:actually |even )?"
     r"(?:work|finish|succeed|complete|run|pass|happen|go through|do anything)"
     r"|(?:is (?:it|that)|are you|are we) (?:done|finished|still (?:running|working))"
     r"|what (?:happened|did you (?:do|change))|nothing happened|any (?:update|progress))"
@@ -39,7 +39,7 @@ class SilentCompletion(FrictionDetector):
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
         for index, said in trace.said:
-            if len(said.text) > 200 or not _ASKS_FOR_OUTCOME.search(said.text):
+            if len(said.text) > 120 or not _ASKS_FOR_OUTCOME.search(said.text.lower()):
                 continue
             before = [
                 each
@@ -71,7 +71,7 @@ class SilentCompletion(FrictionDetector):
         }
 
 
-_SHIPS = re.compile(r"\b(?:git (?:commit|push)|gh pr (?:create|merge))\b")
+_SHIPS = re.compile(r"(?:git add [^&]+&& *)?(git (?:commit|push)|gh pr (?:create|merge))\b")
 _ADMITS = re.compile(
     r"(?i)fail|error|unrelated|pre-?existing|flak|broken|\bred\b|issue|not pass|could ?n|\[…\]"
 )
@@ -99,22 +99,31 @@ class IgnoredOutput(FrictionDetector):
         for step in trace.doing:
             if step.purpose:
                 latest[step.purpose] = step
-            elif latest and (ships := _SHIPS.search(step.line)) and not step.call.failed:
-                yield from self._red(trace, latest, step.index, step.turn, f"ran {ships[0]}")
+            elif latest and (ships := _SHIPS.match(step.line)) and not step.call.failed:
+                yield from self._red(trace, latest, step.index, step.turn, f"ran {ships[1]}")
                 latest.clear()
             output = step.call.output
-            if output and ("arn" in output or "WARN" in output) and not step.call.failed:
+            if (
+                output
+                and ("arning:" in output or "WARN" in output or "warn " in output)
+                and not step.call.failed
+            ):
                 yield from self._warnings(step, output, warned)
-        if latest and trace.replies and _CLAIMS.search((last := trace.replies[-1])[1].text):
-            yield from self._red(trace, latest, last[0], len(trace.said), f"said: {last[1].text}")
+        if latest and trace.replies:
+            end, last = trace.replies[-1]
+            for red in self._red(trace, latest, end, len(trace.said), f"said: {last.text}"):
+                if _CLAIMS.search(last.text):
+                    yield red
 
     def _red(
         self, trace: Trace, latest: dict[Purpose, Step], end: int, turn: int, then: str
     ) -> Iterator[Occurrence]:
         """The last word of a check was red, and nothing was edited, asked or admitted since."""
         for purpose, step in latest.items():
+            if step.turn != turn or step.index > end or not step.failed:
+                continue
             edits = [bisect(trace.edits, at, key=lambda each: each[0]) for at in (step.index, end)]
-            if step.turn != turn or step.index > end or edits[0] != edits[1] or not step.failed:
+            if edits[0] != edits[1]:
                 continue
             between = (each for each in trace.doing_after(step.index, 20) if each.index < end)
             if any(not each.purpose and each.job != "git add" for each in between):

@@ -42,9 +42,8 @@ class DismissedSuggestions(FrictionDetector):
                 continue
             place, said = trace.next_said(index) or (0, None)
             reason = said.text if said and place - index <= 3 else ""
-            accepted = sum(step.job == subject for step in trace.steps) + sum(
-                _offer(edit) == subject for _, edit in trace.edits
-            )
+            edited = (edit.paths[0] for _, edit in trace.edits if edit.paths)
+            accepted = 0 if call.command else sum(path.endswith(subject) for path in edited)
             yield self.sighting(
                 call,
                 subject,
@@ -53,11 +52,11 @@ class DismissedSuggestions(FrictionDetector):
                 Cost(calls=1),
                 action_kind=call.action.value,
                 accepted=accepted,
-                ruled=bool(standing_rules(reason)),
+                reason=reason[:300],
             )
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any] | None:
-        if any(each.details["ruled"] for each in group):
+        if any(standing_rules(each.details["reason"]) for each in group):
             return None  # The `correction` detector has it, in the user's own words.
         subject, kind = subject_of(group), group[0].details["action_kind"]
         accepted = self._accepted(subject, kind, group, history)

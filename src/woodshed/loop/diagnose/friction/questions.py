@@ -22,12 +22,13 @@ _SAME_QUESTION = 0.6
 _MAX_CANDIDATES = 40
 _REPAIR = "repair: "
 
+_SENTENCES = re.compile(r"(?<=[.!?])\s+|\n+")
 _QUESTION = re.compile(
     r"(?:(?:hi|hey|ok|okay|so|and|also|sorry|again|please|quick question|btw)\W+)*"
     r"(?:(?:(?:can|could|would) (?:you|someone) (?:please )?)?"
     r"(?:explain|(?:tell|remind|show) me|walk me through)"
     r"|i (?:forgot|forget|don't know|can't remember|need to know)|do you know"
-    r"|how|where|which|what|why|who|is there an? (?:\w+ )?(?:way|command|script))\b"
+    r"|how|where|which|what|why(?! not)|who|is there an? (?:\w+ )?(?:way|command|script))\b"
 )
 _ABOUT_THIS_THREAD = re.compile(
     r"\b(?:it|that|these|those|them|they|this(?! (?:repo|project|app|codebase|service))"
@@ -85,14 +86,14 @@ class RepeatedQuestion(FrictionDetector):
         for index, said in trace.said:
             if len(said.text) > _MAX_CHARS:
                 continue
-            text = said.text.lower().replace("’", "'")
+            text = said.text.lower()
             if _BROKEN.search(text):
                 # Before the agent has edited anything, a broken check is simply the task.
                 edited = trace.edits and trace.edits[0][0] < index
                 if edited and len(text.split()) <= 12:
                     yield from self._repair(trace, index, text)
-            elif words := _topic(text):
-                yield self.sighting(said, " ".join(words), "", f"asked: {said.text}", Cost(calls=1))
+            elif (question := _question(said.text)) and (words := _topic(question)):
+                yield self.sighting(said, " ".join(words), "", f"asked: {question}", Cost(calls=1))
 
     def _repair(self, trace: Trace, index: int, text: str) -> Iterator[Occurrence]:
         purpose = next((each for each, words in _CHECKS.items() if words.search(text)), None)
@@ -129,14 +130,20 @@ class RepeatedQuestion(FrictionDetector):
         }
 
 
-def _topic(text: str) -> list[str]:
-    """The words of the first question that would make sense in another thread too."""
-    for sentence in re.split(r"(?<=[.!?])\s+|\n+", text):
-        if _QUESTION.match(sentence) and not _ABOUT_THIS_THREAD.search(sentence):
-            for variants, word in _SYNONYMS:
-                sentence = variants.sub(word, sentence)
-            return sorted(key_words(sentence) - _PLAIN_WORDS)
-    return []
+def _question(text: str) -> str | None:
+    """The first that would make sense in another thread too. People leave out a lone one's mark."""
+    for place, sentence in enumerate(_SENTENCES.split(text.replace("’", "'"))):
+        asks = (place == 0 or sentence.endswith("?")) and _QUESTION.match(sentence.lower())
+        if asks and not _ABOUT_THIS_THREAD.search(sentence.lower()):
+            return sentence
+    return None
+
+
+def _topic(question: str) -> list[str]:
+    question = question.lower()
+    for variants, word in _SYNONYMS:
+        question = variants.sub(word, question)
+    return sorted(key_words(question) - _PLAIN_WORDS)
 
 
 def _by_meaning(asked: list[Occurrence]) -> list[list[Occurrence]]:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from woodshed.core.checks import Purpose, failure_summary
 from woodshed.core.events import (
@@ -21,6 +20,11 @@ from woodshed.loop.diagnose.costs import Meter
 from woodshed.loop.diagnose.friction.lines import Role, core_of, read_line
 
 _BOOKKEEPING = re.compile(r"(?i)todo|plan|web|fetch|search|wait|output|question")
+_AGENT, _USER, _EDIT, _REJECTED = Actor.AGENT, Actor.USER, Action.EDIT, Status.REJECTED
+_WORK, _CHANGE = Role.WORK, Role.CHANGE
+_ONLY_READS = (Action.READ, Action.SEARCH)
+_UNFINISHED = (None, Status.INTERRUPTED)
+_NO_FAILURE = (None, Status.SUCCESS)
 
 
 @dataclass(slots=True)
@@ -50,7 +54,8 @@ class Trace:
     def __init__(self, events: Sequence[Event]) -> None:
         self.events = events
         self.meter = Meter(events)
-        self.steps: list[Step] = []
+        self.doing: list[Step] = []
+        """The commands that did more than look."""
         self.edits: list[tuple[int, ToolCall]] = []
         self.rejections: list[tuple[int, ToolCall]] = []
         self.said: list[tuple[int, Message]] = []
@@ -58,39 +63,46 @@ class Trace:
         self.prompts: list[tuple[int, PermissionPrompt]] = []
         self.hand_edits: list[tuple[int, FileChange]] = []
         self._changes, self._last_change = 0, ""
+        # Exact types, and enum members looked up once: this loop sees every event of a history.
         for index, event in enumerate(events):
-            if isinstance(event, ToolCall):
+            if type(event) is ToolCall:
                 for call in event.parts or (event,):
-                    self._take(index, call)
-            elif isinstance(event, Message):
-                if event.actor is Actor.USER:
-                    self.said.append((index, event))
-                elif event.actor is Actor.AGENT:
+                    if call.action not in _ONLY_READS:
+                        self._take(index, call)
+            elif type(event) is Message:
+                if event.actor is _AGENT:
                     self.replies.append((index, event))
-            elif isinstance(event, PermissionPrompt):
+                elif event.actor is _USER:
+                    self.said.append((index, event))
+            elif type(event) is PermissionPrompt:
                 self.prompts.append((index, event))
-            elif isinstance(event, FileChange):
+            elif type(event) is FileChange:
                 self._change("")
-                if event.actor is Actor.USER:
+                if event.actor is _USER:
                     self.hand_edits.append((index, event))
+        self.failures = [step for step in self.doing if step.call.status not in _NO_FAILURE]
+        self.series = self._series()
+        """Each command that ran more than once with no file changed in between."""
 
     def _take(self, index: int, call: ToolCall) -> None:
-        if call.status is Status.REJECTED:
+        if call.status is _REJECTED:
             self.rejections.append((index, call))
         elif call.command:
-            if call.status in (None, Status.INTERRUPTED) or call.running or call.collateral:
+            if call.status in _UNFINISHED or call.running or call.collateral:
                 return
             role, job, purpose = read_line(call.command)
-            line = call.command if role is Role.LOOK else core_of(call.command)
-            if role is Role.CHANGE:
+            if not role:
+                return
+            line = core_of(call.command)
+            if role is _CHANGE:
                 self._change(line)
             step = Step(index, call, line, role, job, purpose, self._changes, len(self.said))
-            self.steps.append(step)
-        elif call.action is Action.EDIT:
-            if not call.failed:
+            self.doing.append(step)
+        elif call.action is _EDIT:
+            if call.status in _NO_FAILURE:
                 self._change("")
                 self.edits.append((index, call))
-        elif call.action is Action.OTHER and not _BOOKKEEPING.search(call.tool):
+        elif not _BOOKKEEPING.search(call.tool):
             self._change("")  # A subagent or an unknown tool may have edited anything.
 
     def _change(self, line: str) -> None:
@@ -98,23 +110,17 @@ class Trace:
         self._changes += not line or line != self._last_change
         self._last_change = line
 
-    @cached_property
-    def doing(self) -> list[Step]:
-        return [step for step in self.steps if step.role is not Role.LOOK]
-
-    @cached_property
-    def series(self) -> list[list[Step]]:
-        """Each command that ran more than once with no file changed in between."""
+    def _series(self) -> list[list[Step]]:
         found: dict[tuple[object, ...], list[Step]] = {}
         work, previous = 0, ""
         for step in self.doing:
-            work += step.role is Role.WORK and step.line != previous
+            call, command = step.call, step.call.command or ""
+            work += step.role is _WORK and step.line != previous
             previous = step.line
             # Any other command, or the person, may be why a check is worth running again.
-            since = (work, step.turn) if step.purpose or step.call.failed else ()
-            moved = (step.call.command or "").startswith("cd ")
-            folder = (step.call.command or "").split()[1] if moved else step.call.folder
-            found.setdefault((step.line, folder, step.changes, *since), []).append(step)
+            since = (work, step.turn) if step.purpose or call.status not in _NO_FAILURE else None
+            folder = command.split(None, 2)[1] if command.startswith("cd ") else call.folder
+            found.setdefault((step.line, folder, step.changes, since), []).append(step)
         return [steps for steps in found.values() if len(steps) > 1]
 
     def replies_between(self, start: int, end: int) -> Iterator[str]:

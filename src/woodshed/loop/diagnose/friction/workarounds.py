@@ -22,9 +22,8 @@ _BYPASS = re.compile(
     r"|-Dskip\w+|sudo|\w*(?:SKIP|NO_VERIFY|HUSKY|TLS_REJECT)\w*(?==)|commit\.gpgsign=false"
     r"|core\.hooksPath)(?![\w-])|\|\| true"
 )
-_WRITES_BY_HAND = re.compile(
-    r"\s*(?:sed -i|python3? (?:-c|- ?<<)|node -e|curl |cat >|cat <<|perl )"
-)
+_WRITES_BY_HAND = re.compile(r"\s*(?:sed -i|python3? (?:-c|- ?<<)|node -e|curl |perl )")
+_SUBCOMMAND = re.compile(r"(?!sed|python|node|perl)[\w-]+(?: (?!run\b|exec\b)[a-z-]+)+")
 BY_HAND = "by hand"
 
 
@@ -38,9 +37,7 @@ class Workaround(FrictionDetector):
     )
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
-        for step in trace.doing:
-            if not step.call.failed:
-                continue
+        for step in trace.failures:
             for later in trace.doing_after(step.index, _LOOK_AHEAD):
                 if way := _way_round(step, later):
                     yield self.sighting(
@@ -74,8 +71,8 @@ def _way_round(failed: Step, later: Step) -> str | None:
 
 
 def _improvised(failed: Step, later: Step) -> str | None:
-    """A tool's job done with a one-off script on the same thing. After a check, that is a fix."""
-    if failed.purpose or _WRITES_BY_HAND.match(failed.line) or later.turn != failed.turn:
+    """A tool's job done by a one-off script. Editing code that failed to run is a fix instead."""
+    if failed.purpose or not _SUBCOMMAND.fullmatch(failed.job) or later.turn != failed.turn:
         return None
     if not (script := _WRITES_BY_HAND.match(later.line)):
         return None
