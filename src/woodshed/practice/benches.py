@@ -14,7 +14,7 @@ from woodshed.core.sandboxes import Execution, Limits, Mount, Room, Sandbox
 from woodshed.core.settings import PracticeSettings
 from woodshed.core.tasks import Task
 from woodshed.core.text import excerpt
-from woodshed.integrations.sandboxes.installations import network_variables
+from woodshed.integrations.sandboxes.network import online
 from woodshed.integrations.tasks.seeds import lay_out
 from woodshed.practice import toolchain
 from woodshed.practice.scratch import Scratch
@@ -105,8 +105,8 @@ class Benches:
     def _install(self, task: Task, command: str, workspace: Path, home: Path) -> Execution:
         with self._scratch.new() as scratch:
             room = self._room(task, workspace, home, scratch)
-            online = {key: room.environment[key] for key in room.environment.keys() - _OFFLINE}
-            room = replace(room, network=True, environment=online | network_variables(self.machine))
+            kept = {key: room.environment[key] for key in room.environment.keys() - _OFFLINE}
+            room = online(replace(room, environment=kept), self.machine)
             return self.sandbox.run(["bash", "-c", command], room, _SETUP_LIMITS)
 
     def _finish(self, task: Task, script: str, files: Snapshot, home_files: Snapshot) -> Snapshot:

@@ -12,7 +12,8 @@ from woodshed.core.agents import Setting
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.sandboxes import Limits, Mount, Room
 from woodshed.core.text import excerpt
-from woodshed.integrations.sandboxes.installations import installation, network_variables
+from woodshed.integrations.sandboxes.installations import installation
+from woodshed.integrations.sandboxes.network import online
 
 _INSIDE = "/opt/client"
 
@@ -51,11 +52,7 @@ def linux_build(name: str, package: str, setting: Setting) -> Program:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, "client")
             draft.mkdir()
-            room = Room(
-                mounts=[Mount(draft, _INSIDE, writable=True)],
-                environment=network_variables(setting.machine),
-                network=True,
-            )
+            room = online(Room(mounts=[Mount(draft, _INSIDE, writable=True)]), setting.machine)
             command = ["npm", "install", "--prefix", _INSIDE, "--no-audit", "--no-fund", package]
             done = setting.sandbox.run(command, room, Limits(seconds=900))
             if not done.ok:

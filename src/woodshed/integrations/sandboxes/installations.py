@@ -5,7 +5,6 @@ import os
 import re
 from pathlib import Path
 
-from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Mount
 
 _SYSTEM = tuple(map(Path, ("/usr", "/bin", "/sbin", "/lib", "/etc/alternatives", "/nix/store")))
@@ -13,8 +12,6 @@ _MIXED = {".local", ".cargo", ".bun", ".claude", ".codex", ".opencode"}
 """Folders that hold logins and the user's data beside programs."""
 _LIBRARIES = ("lib", "libexec", "versions", "tools")
 """One of these tells an installation from a folder of scripts."""
-_NETWORK = """HTTP_PROXY HTTPS_PROXY NO_PROXY PIP_INDEX_URL PIP_TRUSTED_HOST UV_DEFAULT_INDEX
-    UV_INDEX_URL NPM_CONFIG_REGISTRY GOPROXY"""
 
 
 def is_system(path: Path) -> bool:
@@ -68,9 +65,3 @@ def distinct(mounts: list[Mount]) -> list[Mount]:
         or str(each.source) != each.target
         or not any(parent in mirrors for parent in each.source.parents)
     ]
-
-
-def network_variables(machine: Machine) -> dict[str, str]:
-    """The proxies and mirrors that an installer needs, where it has been given the network."""
-    names = _NETWORK.split()
-    return {name: value for name, value in machine.environment.items() if name.upper() in names}

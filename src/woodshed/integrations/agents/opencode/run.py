@@ -28,7 +28,7 @@ class OpenCode(Client):
     def launch(self, assignment: Assignment | None) -> Launch:
         anthropic = self.login.variable.startswith("ANTHROPIC")
         model = (self.model or "").removeprefix("anthropic/" if anthropic else "openai/")
-        provider = {
+        provider: dict[str, object] = {
             "npm": "@ai-sdk/anthropic" if anthropic else "@ai-sdk/openai-compatible",
             "options": {"baseURL": RELAY_URL + "/v1" * anthropic, "apiKey": STAND_IN},
             "models": {model: {}},
