@@ -130,7 +130,7 @@ def five_tries(repeats: int) -> float:
             outcomes = []
             for number, key in enumerate(_five_lessons(workspace, f"{repeat:06}")):
                 terms = woodshed.Terms(
-                    agent="coin",
+                    agent="idle",
                     tasks=tasks,
                     max_runs=90,
                     seed=5 * repeat + number,

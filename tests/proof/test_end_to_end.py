@@ -103,14 +103,14 @@ def test_prove_names_what_it_lacks_and_asks_before_spending(cli, lesson):
 
 def test_a_stopped_trial_resumes_and_prints_its_verdict(cli, lesson):
     cli("tasks", "harvest")
-    arguments = ["prove", lesson, "--command", f"sleep 0.1; {FOLLOWER}", "--max-runs", "24"]
+    arguments = ["prove", lesson, "--agent", FOLLOWER, "--max-runs", "14"]
     command = [sys.executable, "-m", "woodshed", *arguments]
-    for after, stop in (("2 of", signal.SIGINT), ("5 of", signal.SIGKILL)):
+    for after, stop in (("1 of", signal.SIGINT), ("5 of", signal.SIGKILL)):
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             next(line for line in process.stderr if line.startswith(after))
             process.send_signal(stop)
             assert ("Interrupted" in process.stderr.read()) == (stop == signal.SIGINT)
-    resumed = cli(*arguments)
+    resumed = cli("prove", lesson, "--yes")
     assert "Resumes" in resumed.err
     for expected in ("IMPROVED", "+100 points (90% interval", "drill-", "tasks: passed"):
         assert expected in resumed.out
@@ -123,6 +123,6 @@ def test_a_removal_test_takes_out_a_lesson_that_has_been_committed(cli, lesson, 
     git(repo, "commit", "-m", "Teach the agents")
     cli("tasks", "harvest", "--finding", cli("proposals", "show", lesson, "--json").json["finding"])
     assert "--regression-only" in cli("status").out
-    trial = cli("prove", lesson, "--command", FOLLOWER, "--max-runs", 10, "--json").json
+    trial = cli("prove", lesson, "--agent", FOLLOWER, "--max-runs", 10, "--json").json
     assert (trial["removal"], trial["baseline_rate"], trial["candidate_rate"]) == (True, 0, 1)
     assert "--regression-only" not in cli("status").out

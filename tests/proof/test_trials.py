@@ -11,7 +11,8 @@ from support.simulated import MISTAKE, REMEDY, Simulated, played, tasks
 from woodshed import Terms, WoodshedError
 from woodshed.core.attempts import Ending
 from woodshed.core.guards import BLOCKED
-from woodshed.core.profiles import Change
+from woodshed.core.profiles import Change, Profile
+from woodshed.core.proposals import Author
 from woodshed.core.runs import Run
 from woodshed.core.tasks import Split, script
 from woodshed.core.trials import Metric
@@ -71,7 +72,10 @@ def test_a_mistake_counts_when_its_error_goes_to_a_file(prove, command, output, 
 def test_doing_nothing_cannot_win_and_cannot_be_approved(prove, cli, lesson):
     trial = prove(lambda taught, _: played(False) if taught else played(True, MISTAKE, REMEDY))
     assert trial.verdict.outcome == "regressed"
+    assert prove(helps, max_runs=2).verdict.outcome == "inconclusive"
     assert "regressed" in cli("review", lesson.id, "--approve", status=1).err
+    prove(helps)
+    cli("review", lesson.id, "--approve")
 
 
 @pytest.mark.parametrize(("broken", "outcome"), [((), "improved"), ("012", "regressed")])
@@ -225,6 +229,30 @@ def test_the_regression_tasks_feed_the_gate(
     limits = {steps for _, task, steps in prove.practice.calls if task.startswith("canonical")}
     assert limits == ({20} if canonical else set())
     cli("review", lesson.id, "--approve", status=int(checks == "failed"))
+
+
+def test_an_agents_own_change_must_face_the_regression_tasks(workspace, lesson, cli):
+    save(workspace, replace(lesson, author=Author.AGENT))
+    assert "--regression-only" in cli("review", lesson.id, "--approve", status=1).err
+    assert cli("prove", lesson.id, "--regression-only", "--json").json["checks"] == "empty"
+    cli("review", lesson.id, "--approve", status=1)
+    cli("review", lesson.id, "--approve", "--without-regression")
+
+
+def test_a_fix_for_one_client_is_tested_with_that_client(prove, workspace, lesson):
+    save(
+        workspace, replace(lesson, change=Change(add=replace(lesson.change.add, agents=("codex",))))
+    )
+    assert prove(helps, agent=None, max_runs=2).plan.candidate.agent == "codex"
+    with pytest.raises(WoodshedError, match="only for codex"):
+        prove(helps)
+
+
+def test_two_profiles_are_compared_without_a_proposal(workspace, lesson):
+    plain = Profile(name="pupil", agent="idle")
+    trials = Simulated(helps).trials(workspace)
+    trial = trials.compare("sham", plain, plain.changed(lesson.change), Terms(tasks=tasks(8)))
+    assert (trial.verdict.outcome, workspace.trials.get(trial.id[:6])) == ("improved", trial)
 
 
 def test_one_unlucky_run_breaks_nothing_and_golden_metrics_only_warn(workspace, lesson):

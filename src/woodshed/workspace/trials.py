@@ -1,9 +1,9 @@
 """Trials, as the API offers them: proofs, comparisons and the regression harness."""
 
 import builtins
+import dataclasses
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -19,25 +19,25 @@ from woodshed.integrations import plugins
 from woodshed.loop.apply.edits import Confirm
 from woodshed.loop.prove import planning, retirement
 from woodshed.loop.prove.attempts import Practice
-from woodshed.loop.prove.harness import Harness
+from woodshed.loop.prove.harness import Harness, conclude
 from woodshed.loop.prove.planning import Estimate
 from woodshed.loop.prove.stage import Progress, Prover
 from woodshed.store import alerts, findings, profiles, proposals, replays, trials
 from woodshed.workspace.context import Context
-from woodshed.workspace.practice import default_agent, open_runner
+from woodshed.workspace.practice import default_agent, open_runner, played_by
 from woodshed.workspace.proposals import installer, say_no
 
 Announce = Callable[[Trial, Estimate], None]
 OpenPractice = Callable[[Context, Confirm], AbstractContextManager[Practice]]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Terms:
     """How to run a trial. What is None comes from the profile, the project or its settings."""
 
     agent: str | None = None
+    """An agent's name, or else a shell command."""
     model: str | None = None
-    command: str | None = None
     tasks: Sequence[Task] | None = None
     """By default, the repository's checked held-out tasks."""
     max_runs: int | None = None
@@ -94,6 +94,7 @@ class Trials:
         An applied change that turns out to harm is rolled back. For one that is no longer
         needed, a proposal to retire it is drafted.
         """
+        terms = self._continued(proposal_id, terms)
         proposal, baseline, candidate = self._arms(proposal_id, terms)
         tasks = terms.tasks
         if tasks is None:
@@ -136,10 +137,7 @@ class Trials:
     ) -> Trial:
         """Any two profiles, saved or not. Trials of one name count as tries at one question."""
         tasks = planning.held_out(self._checked(), None) if terms.tasks is None else terms.tasks
-        baseline, candidate = (
-            _cast(each, _named_agent(each, terms) or self._usual_agent(), terms)
-            for each in (baseline, candidate)
-        )
+        baseline, candidate = self._cast(baseline, terms), self._cast(candidate, terms)
         plan = self._plan(baseline, candidate, tasks, terms, planning.aim(None, terms.metric))
         trial = planning.new_trial(name, self._context.projects()[0], plan)
         trial = self._announce(trial, terms, announce, 0)
@@ -150,8 +148,13 @@ class Trials:
         self, proposal_id: str, terms: Terms = _USUAL, *, confirm: Confirm = say_no
     ) -> Replay:
         """The regression tasks alone. An applied change that breaks one is rolled back."""
+        tasks, store = self._regression_tasks(terms), self._context.store
+        if not tasks:  # Saying so takes no agent and no sandbox.
+            with store.write() as db:
+                proposal = proposals.find(db, proposal_id)
+                profile = planning.arms(db, proposal)[1]
+                return conclude(db, self._context.machine.user, profile, [], proposal)
         proposal, baseline, candidate = self._arms(proposal_id, terms)
-        tasks = self._regression_tasks(terms)
         with self._open(self._context, confirm) as practice:
             replay = self._harness(practice, terms).replay(baseline, candidate, tasks, proposal)
         if replay.checks is Checks.FAILED:
@@ -170,15 +173,31 @@ class Trials:
             arms = planning.arms(db, proposal)
             other = profiles.live(db, here[0] if arms[0].name == PERSONAL else PERSONAL)
         shared = () if arms[0].agent else other.components
-        agent = planning.player(proposal, _named_agent(arms[0], terms), self._usual_agent)
+        meant_for = proposal.change.component.agents
         baseline, candidate = (
-            _cast(replace(each, components=(*shared, *each.components)), agent, terms)
+            self._cast(replace(each, components=(*shared, *each.components)), terms, meant_for)
             for each in arms
         )
+        planning.check_reach(proposal, candidate)
         return proposal, baseline, candidate
 
-    def _usual_agent(self) -> str:
-        return default_agent(self._context)
+    def _cast(self, profile: Profile, terms: Terms, meant_for: Sequence[str] = ()) -> Profile:
+        """Gives a profile the agent that plays it."""
+        named = terms.agent or profile.agent or next(iter(meant_for), None)
+        agent = named or default_agent(self._context)
+        return played_by(profile, agent, terms.model, self._context.machine)
+
+    def _continued(self, proposal_id: str, terms: Terms) -> Terms:
+        """What is left unsaid is taken from the unfinished trial, so that a bare `prove` resumes."""
+        plan = next((each.plan for each in self.list(proposal_id) if each.unfinished), None)
+        if plan is None or terms.agent:
+            return terms
+        return dataclasses.replace(
+            terms,
+            agent=plan.candidate.command or plan.candidate.agent,
+            model=terms.model or plan.candidate.model,
+            metric=terms.metric or plan.metric,
+        )
 
     def _plan(
         self,
@@ -281,17 +300,6 @@ class Trials:
             with self._context.store.write() as db:
                 trials.put(db, trial, self._context.machine.user, "noted", note=note)
         return trial
-
-
-def _named_agent(profile: Profile, terms: Terms) -> str | None:
-    return terms.agent or ("command" if terms.command else profile.agent)
-
-
-def _cast(profile: Profile, agent: str, terms: Terms) -> Profile:
-    """A profile's own model and command were chosen for its own agent."""
-    own = profile if profile.agent in (None, agent) else replace(profile, model=None, command=None)
-    model, command = terms.model or own.model, terms.command or own.command
-    return replace(profile, agent=agent, model=model, command=command)
 
 
 def _breakage(replay: Replay) -> str:

@@ -24,12 +24,12 @@ def prove(
         int | None, typer.Option(metavar="N", min=2, help="The budget, both arms together.")
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the one most used here.")
+        str | None,
+        typer.Option(
+            "--agent", metavar="AGENT", help="A name or a shell command. Default: the most used."
+        ),
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The agent's model.")] = None,
-    command: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="A shell command to use as the agent.")
-    ] = None,
     metric: Annotated[
         Literal["finding", "success", "tokens", "time"] | None,
         typer.Option(help="What should improve. Default: the finding's mistake."),
@@ -52,7 +52,6 @@ def prove(
     terms = Terms(
         agent=agent,
         model=model,
-        command=command,
         max_runs=max_runs,
         metric=Metric(metric) if metric else None,
         seed=seed,

@@ -56,13 +56,14 @@ def show_plan(trial: Trial, estimate: Estimate) -> None:
     rows = [
         ("Resumes", resumed if trial.unfinished else None),
         ("Tests", "its removal: the live profile, without it and with" if trial.removal else None),
-        ("Agent", " with ".join(filter(None, (player.agent, player.model)))),
+        ("Agent", " with ".join(filter(None, (player.command or player.agent, player.model)))),
         ("Counts", f"{_METRICS[plan.metric]}, on {count(len(plan.tasks), 'task')}"),
         ("Cost", _cost(estimate)),
         ("Detects", _detectable(plan.detectable_effect)),
         ("Try", tries if plan.attempt > 1 else None),
     ]
-    console(stderr=True).print(prose(trial.name, "bold"), fields(rows))
+    lines = (Text.assemble((f"{label:9}", "dim"), plain(text)) for label, text in rows if text)
+    console(stderr=True).print(prose(trial.name, "bold"), *lines, sep="\n", soft_wrap=True)
 
 
 def _cost(estimate: Estimate) -> str:
@@ -179,7 +180,9 @@ def _tasks(trial: Trial) -> Any:
     rows = [
         [
             plain(task, "red" if with_it.passed < without.passed else ""),
-            _change(without.passed, with_it.passed, without.runs) if without.runs else "not needed",
+            _change(without.passed, with_it.passed, without.runs)
+            if without.runs
+            else "not reached",
             _change(without.recurred, with_it.recurred, without.runs) or "",
             _tokens(without, with_it) or "",
         ]
@@ -199,8 +202,9 @@ def show_replay(replay: Replay) -> None:
         show("Regression tasks: there are none, which is no pass.")
         return
     rows = [(each.task, each.standing, "; ".join(each.drift)) for each in replay.tasks]
+    drift = "drift from golden" if any(each.drift for each in replay.tasks) else ""
     show(f"Regression tasks: {checks_text(replay.checks)}.")
-    show(table(["task", "standing", "drift from golden"], rows))
+    show(table(["task", "standing", drift], rows))
 
 
 def next_command(proposal: Proposal, trial: Trial) -> str | None:

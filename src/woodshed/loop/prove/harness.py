@@ -24,7 +24,7 @@ from woodshed.core.tasks import Task
 from woodshed.core.text import one_line
 from woodshed.loop.prove.attempts import Practice, tokens_of, with_retries
 from woodshed.store import proposals, replays
-from woodshed.store.database import Store
+from woodshed.store.database import Store, Transaction
 
 _REPEATS = 3
 """An unharmed task that passes half the time is called broken once in 128 replays."""
@@ -45,7 +45,6 @@ class Harness:
         tasks: Sequence[Task],
         proposal: Proposal | None = None,
     ) -> Replay:
-        """Saves the result, and gives it to the gate as the proposal's `regression`."""
         for profile in (baseline, candidate) if tasks else ():
             self.practice.prepare(profile, tasks)
         pool, stop = ThreadPoolExecutor(self.parallel), Event()
@@ -55,21 +54,7 @@ class Harness:
             stop.set()
             pool.shutdown(wait=False, cancel_futures=True)
         with self.store.write() as db:
-            golden = _golden(replays.of_profile(db, candidate.name), candidate)
-            replay = Replay(
-                id=fingerprint("replay", secrets.token_hex()),
-                profile=candidate.name,
-                agent=candidate.agent,
-                model=candidate.model,
-                at=now(),
-                tasks=tuple(replace(each, golden=golden.get(each.digest)) for each in found),
-                proposal=proposal.id if proposal else None,
-            )
-            replays.add(db, replay, self.user)
-            if proposal and (latest := proposals.find(db, proposal.id)).digest == proposal.digest:
-                judged = replace(latest, regression=replay.checks)
-                proposals.put(db, judged, self.user, "replayed", checks=replay.checks)
-        return replay
+            return conclude(db, self.user, candidate, found, proposal)
 
     def _one(self, baseline: Profile, candidate: Profile, task: Task, stop: Event) -> Replayed:
         def replayed(standing: Standing) -> Replayed:
@@ -97,6 +82,31 @@ class Harness:
         if attempt.ending is Ending.LIMITED:
             raise UsageLimitError(message, attempt.retry_after)
         raise WoodshedError(message)
+
+
+def conclude(
+    db: Transaction,
+    user: str,
+    candidate: Profile,
+    found: Sequence[Replayed],
+    proposal: Proposal | None,
+) -> Replay:
+    """Saves the result, and gives it to the gate as the proposal's `regression`."""
+    golden = _golden(replays.of_profile(db, candidate.name), candidate)
+    replay = Replay(
+        id=fingerprint("replay", secrets.token_hex()),
+        profile=candidate.name,
+        agent=candidate.agent,
+        model=candidate.model,
+        at=now(),
+        tasks=tuple(replace(each, golden=golden.get(each.digest)) for each in found),
+        proposal=proposal.id if proposal else None,
+    )
+    replays.add(db, replay, user)
+    if proposal and (latest := proposals.find(db, proposal.id)).digest == proposal.digest:
+        judged = replace(latest, regression=replay.checks)
+        proposals.put(db, judged, user, "replayed", checks=replay.checks)
+    return replay
 
 
 def _metrics(attempt: Attempt) -> Metrics:

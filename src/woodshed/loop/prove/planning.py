@@ -1,7 +1,7 @@
 """Freezes a trial's plan before anything is spent, or finds the one that was interrupted."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -50,14 +50,11 @@ def arms(db: Transaction, proposal: Proposal) -> tuple[Profile, Profile]:
     return live.changed(proposal.change.inverse()), live
 
 
-def player(proposal: Proposal, named: str | None, usual: Callable[[], str]) -> str:
-    """The agent to test with. One that would never get the change can show nothing."""
+def check_reach(proposal: Proposal, player: Profile) -> None:
+    """An agent that would never get the change can show nothing about it."""
     meant_for = proposal.change.component.agents
-    if not meant_for:
-        return named or usual()
-    if named not in (None, *meant_for):
-        raise UsageError(f"This fix is only for {', '.join(meant_for)}, not for {named}.")
-    return named or meant_for[0]
+    if meant_for and player.agent not in meant_for:
+        raise UsageError(f"This fix is only for {', '.join(meant_for)}, not for {player.agent}.")
 
 
 def judges(db: Transaction, proposal: Proposal, tasks: Sequence[Task]) -> list[Task]:

@@ -31,6 +31,7 @@ from woodshed.store.database import Store, Transaction
 
 Progress = Callable[[Trial], None]
 
+_CLEARING = (Proof.IMPROVED, Proof.NO_WORSE)
 _PAUSE_SECONDS = 900
 """Where the provider does not say when its limit lifts."""
 
@@ -162,7 +163,9 @@ class Prover:
         proposal = proposals.find(db, trial.proposal)
         if proposal.digest == trial.proposal_digest:
             outcome = trial.verdict.outcome
-            judged = replace(proposal, evidence=outcome)
+            # Or a trial too small to show anything would clear a harmful change for approval.
+            stands = proposal.evidence is Proof.REGRESSED and outcome not in _CLEARING
+            judged = proposal if stands else replace(proposal, evidence=outcome)
             proposals.put(db, judged, self.user, "tested", trial=trial.id, outcome=outcome)
 
     def _report(self, trial: Trial) -> Trial:
