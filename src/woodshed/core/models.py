@@ -19,6 +19,7 @@ from woodshed.core.text import count, excerpt, one_line
 T = TypeVar("T")
 
 LONGEST_WAIT_SECONDS = 60.0
+_IMAGE_STARTS = {b"\x89PNG": "png", b"\xff\xd8": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
 
 
 class ModelError(WoodshedError):
@@ -299,6 +300,13 @@ def with_form(request: Request) -> tuple[Turn, ...]:
         return request.turns
     *earlier, last = request.turns
     return (*earlier, replace(last, text=f"{last.text}\n\n{form}"))
+
+
+def image_format(image: bytes) -> str:
+    for start, name in _IMAGE_STARTS.items():
+        if image.startswith(start):
+            return name
+    raise ModelError("An image in the prompt is not a PNG, JPEG, GIF or WebP file.")
 
 
 def shares(log_probabilities: Mapping[str, float]) -> dict[str, float]:

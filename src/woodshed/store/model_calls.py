@@ -5,6 +5,7 @@ import secrets
 from msgspec.structs import replace
 from sqlalchemy import Column, Connection, Index, Table, Text, func, select
 
+from woodshed.core.errors import NotFoundError
 from woodshed.core.models import Exchange, LoggedCall, Turn
 from woodshed.core.projects import Scope
 from woodshed.core.text import excerpt
@@ -72,7 +73,10 @@ def latest(
 
 
 def find(db: Connection, prefix: str) -> LoggedCall:
-    return schema.find(db, table, prefix, LoggedCall, "model call")
+    try:
+        return schema.find(db, table, prefix, LoggedCall, "model call")
+    except NotFoundError as error:
+        raise NotFoundError(str(error).replace("woodshed model calls", "woodshed models")) from None
 
 
 def _clean(text: str) -> str:

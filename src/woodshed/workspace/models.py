@@ -1,9 +1,12 @@
 """Opens models, and looks up what was asked of them."""
 
+import secrets
+
 from woodshed.core.errors import UsageError
 from woodshed.core.models import Backend, Budget, Exchange, LoggedCall, Model
+from woodshed.core.records import Record
 from woodshed.integrations.documents import SETTINGS_FILE
-from woodshed.integrations.models.choice import backend_named
+from woodshed.integrations.models.choice import backend_named, split_name
 from woodshed.store import model_calls
 from woodshed.workspace.context import Context
 
@@ -13,7 +16,7 @@ def configured_model(context: Context) -> str | None:
     if name := context.machine.environment.get("WOODSHED_MODEL", "").strip():
         return name
     name = context.settings.model.name.strip()
-    if name.partition(":")[0] == "command":
+    if split_name(name)[0] == "command":
         # Settings come with a clone, so they must not be able to start a program.
         raise UsageError(
             f"{SETTINGS_FILE} cannot name a command as the model. Set WOODSHED_MODEL instead."
@@ -59,12 +62,23 @@ def open_model(
     return Model(backend, budget=budget or job_budget(context), log=log, seconds=seconds)
 
 
+class _Sum(Record, frozen=True, kw_only=True):
+    answer: int
+
+
 class Models:
     def __init__(self, context: Context) -> None:
         self._context = context
 
     def open(self, name: str | None = None, *, purpose: str = "api") -> Model:
         return open_model(self._context, name, purpose=purpose)
+
+    def check(self, name: str | None = None) -> LoggedCall:
+        """Asks for one typed reply. What is wrong with the set-up is raised."""
+        subject = secrets.token_hex(6)
+        model = open_model(self._context, name, purpose="check", subject=subject)
+        model.ask("What is 2 + 3?", _Sum, max_tokens=100)
+        return self.calls(subject=subject, limit=1)[0]
 
     def calls(
         self,

@@ -6,8 +6,13 @@ from woodshed.core.models import Backend
 from woodshed.integrations import plugins
 
 
-def backend_named(name: str, environment: Mapping[str, str]) -> Backend:
+def split_name(name: str) -> tuple[str, str]:
     """`name` is `KIND` or `KIND:MODEL`, such as `local` or `ollama:llama3.2`."""
     kind, _, model = name.partition(":")
-    backend: Backend = plugins.factory("models", kind.strip().lower())(model.strip(), environment)
+    return kind.strip().lower(), model.strip()
+
+
+def backend_named(name: str, environment: Mapping[str, str]) -> Backend:
+    kind, model = split_name(name)
+    backend: Backend = plugins.factory("models", kind)(model, environment)
     return backend

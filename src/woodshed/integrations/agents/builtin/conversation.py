@@ -40,6 +40,10 @@ class Conversation:
         """For the event that is appended next."""
         return event_id("builtin", str(len(self.events)), self.assignment.run)
 
+    def model(self) -> Model:
+        """Its calls are recorded in the run, and end when the task's time does."""
+        return Model(self._backend, log=self._record, seconds=min(self.seconds_left, 300))
+
     def shell(self, command: str, seconds: float | None = None) -> ToolCall:
         # No program can be given a NUL, and a model's slip must not break the run.
         done = self.assignment.execute(["bash", "-c", command.replace("\0", "")], seconds=seconds)
@@ -71,9 +75,8 @@ class Conversation:
 
     def _decide(self, turns: list[Turn]) -> Step | None:
         """None where the agent has failed. A model that is broken or limited raises."""
-        model = Model(self._backend, log=self._record, seconds=min(self.seconds_left, 300))
         try:
-            return model.ask(turns, Step, max_tokens=2048, seed=self.assignment.seed)
+            return self.model().ask(turns, Step, max_tokens=2048, seed=self.assignment.seed)
         except BadReplyError as error:
             self._stop(str(error))
         except ModelError as error:
