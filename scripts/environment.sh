@@ -14,6 +14,15 @@ find_python() {
     return 1
 }
 
+pip_install() {
+    (cd "$root" && "$bin/python" -m pip install --disable-pip-version-check "$@" \
+        >>"$venv/install.log" 2>&1) || {
+        tail -n 20 "$venv/install.log" >&2
+        echo "woodshed: the install failed. The whole log is $venv/install.log." >&2
+        exit 1
+    }
+}
+
 environment() {
     venv="$root/$1"
     wanted="$root ${2:-} $(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)"
@@ -30,11 +39,13 @@ environment() {
         }
         [ ! -d "$venv/Scripts" ] || bin="$venv/Scripts"
     fi
-    (cd "$root" && "$bin/python" -m pip install --disable-pip-version-check \
-        --constraint constraints.txt --editable ".${2:+[$2]}" >"$venv/install.log" 2>&1) || {
-        tail -n 20 "$venv/install.log" >&2
-        echo "woodshed: the install failed. The whole log is $venv/install.log." >&2
-        exit 1
-    }
+    : >"$venv/install.log"
+    case ",${2:-}," in *,local,*)
+        echo "The local model needs PyTorch, which can take a few minutes to install." >&2
+        # Alone and first: left to resolve it with the rest, pip may pick a far larger build.
+        pip_install torch==2.13.0
+        ;;
+    esac
+    pip_install --constraint constraints.txt --editable ".${2:+[$2]}"
     echo "$wanted" >"$venv/installed"
 }
