@@ -152,5 +152,6 @@ def test_a_missing_program_is_a_gap_unless_another_does_its_job(workspace, repo,
 def test_lines_that_cannot_be_repeated_safely_give_no_step():
     for line in ("make a &", "for x in a; do make $x; done", "make $(cat x)", "deploy [redacted]"):
         assert statements(line) == ()
+    assert statements("ls | while read f; do make $f; done") == statements("a=1; make $a") == ()
     [step] = statements("cd web && CI=1 npm run gen 'a && b' 2>&1 | tail -5 || make other")
     assert (step.folder, step.name, step.words[-1]) == ("web", "npm run gen", "'a && b'")

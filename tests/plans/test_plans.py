@@ -6,7 +6,6 @@ from collections import Counter
 from random import Random
 
 import pytest
-import yaml
 from support import widgets
 from support.sandboxes import use_sandbox
 from support.scripted_model import ScriptedBackend
@@ -132,9 +131,9 @@ def test_a_plan_is_installed_as_a_skill_refined_and_taken_back(workspace, repo, 
     install(workspace, mined)
     [skill] = repo.glob(".claude/skills/*/SKILL.md")
     original = skill.read_text()
-    header = yaml.safe_load(original.split("---")[1])
-    assert header == {"name": skill.parent.name, "description": mined.change.add.when}
-    assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", header["name"])
+    name, when = skill.parent.name, mined.change.add.when
+    assert original.startswith(f'---\nname: {name}\ndescription: "{when}"\n---\n')
+    assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name)
 
     widgets.second_month(repo, logs)
     refinement = next_plan(workspace)

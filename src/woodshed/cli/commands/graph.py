@@ -19,10 +19,9 @@ def graph(ctx: typer.Context, as_json: Json = False) -> None:
 def index(as_json: Json = False) -> None:
     """Read the source files that are new or have changed."""
     from woodshed.cli.views.graph import show_indexed
-    from woodshed.workspace.graph import CodeGraph
 
     with options.open_workspace() as workspace:
-        indexed = CodeGraph(workspace.context).index()
+        indexed = workspace.graph.index()
     (options.print_json if as_json else show_indexed)(indexed)
 
 
@@ -33,8 +32,7 @@ def query(
 ) -> None:
     """What tends to go wrong here, and what worked?"""
     from woodshed.cli.views.graph import show_place
-    from woodshed.workspace.graph import CodeGraph
 
     with options.open_workspace() as workspace:
-        place = CodeGraph(workspace.context).query(path)
+        place = workspace.graph.query(path)
     (options.print_json if as_json else show_place)(place)

@@ -71,7 +71,7 @@ class Plan(BaseComponent, frozen=True, kw_only=True, tag="plan"):
     when: str
     """A sentence that says when it applies."""
     cues: tuple[str, ...] = ()
-    """A request fits if it holds at least half of these words. With none, every request fits."""
+    """A request fits if it holds two thirds of these words. With none, every request fits."""
     parameters: tuple[Parameter, ...] = ()
     steps: tuple[Step, ...]
 

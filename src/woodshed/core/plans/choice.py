@@ -17,7 +17,7 @@ class Score(Record, frozen=True, kw_only=True):
 
 def fits(plan: Plan, request: str) -> bool:
     cues = key_words(" ".join(plan.cues))
-    return 2 * len(cues & key_words(request)) >= len(cues)
+    return 3 * len(cues & key_words(request)) >= 2 * len(cues)
 
 
 def choose(

@@ -64,7 +64,7 @@ def statements(line: str) -> tuple[Statement, ...]:
             stages.append([])
         elif token in ("&&", "||", ";", "\n") and all(stages):
             first = stages[0]
-            if first[0] in _CONTROL or first[0][0] == "(":
+            if _steers(stages):
                 return ()
             if first[0] == "cd" and len(first) == 2:
                 folder = posixpath.join(folder or "", first[1].strip("\"'"))
@@ -79,6 +79,14 @@ def statements(line: str) -> tuple[Statement, ...]:
         elif token not in _QUIETENING and token not in ("&&", "||", ";", "\n"):
             stages[-1].append(token)
     return tuple(found)
+
+
+def _steers(stages: list[list[str]]) -> bool:
+    """It is a loop, a condition or a variable, so the rest of the line cannot run without it."""
+    return any(
+        stage[0] in _CONTROL or stage[0][0] == "(" or all("=" in word for word in stage)
+        for stage in stages
+    )
 
 
 def _statement(stages: list[list[str]], folder: str | None) -> Statement:
@@ -102,7 +110,7 @@ def _statement(stages: list[list[str]], folder: str | None) -> Statement:
 def _job(head: Words, writes: bool) -> tuple[str | None, bool, bool]:
     command = Command(head, writes=writes)
     name = command.name
-    if command.edits or command.looks or command.program in _CHORES or re.search("[…=]", name[0]):
+    if command.edits or command.looks or command.program in _CHORES or "…" in name:
         return None, False, command.edits
     if command.program == "git" and _GIT_STEPS.isdisjoint(name):
         return None, False, False

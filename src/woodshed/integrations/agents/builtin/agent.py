@@ -1,7 +1,7 @@
 """Plays a profile with any model that `core.models` reaches."""
 
 from woodshed.core.agents import Assignment, Setting, UsageLimitError, Work
-from woodshed.core.models import Backend, Model, RateLimitError
+from woodshed.core.models import Backend, RateLimitError
 from woodshed.integrations.agents.builtin.conversation import Conversation
 from woodshed.integrations.agents.builtin.plans import solve
 from woodshed.integrations.models.choice import backend_named
@@ -20,7 +20,7 @@ class BuiltinAgent:
     def work(self, assignment: Assignment) -> Work:
         conversation = Conversation(assignment, self._backend)
         try:
-            solve(conversation, Model(self._backend, log=conversation._record))
+            solve(conversation)
         except RateLimitError as error:
             raise UsageLimitError(str(error), error.wait_seconds) from error
         return Work(events=conversation.events, context={"model": self._backend.name})

@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from woodshed.core.components.plan import Parameter, Plan
 from woodshed.core.events import PlanStep, Status, ToolCall
-from woodshed.core.models import BadReplyError, Model
+from woodshed.core.models import BadReplyError
 from woodshed.core.plans.choice import choose
 from woodshed.core.plans.execution import follow
 from woodshed.core.records import Record, now
@@ -21,7 +21,7 @@ class _Value(Record, frozen=True, kw_only=True):
     value: Annotated[str, Meta(max_length=200)]
 
 
-def solve(conversation: Conversation, model: Model) -> None:
+def solve(conversation: Conversation) -> None:
     """The model takes over where there is no plan, where it fails, and where it is only a part."""
     assignment = conversation.assignment
     plans = [each for each in assignment.profile.components if isinstance(each, Plan)]
@@ -32,7 +32,7 @@ def solve(conversation: Conversation, model: Model) -> None:
     if plan is None:
         conversation.pursue(assignment.instruction)
         return
-    hands = _Hands(conversation, model)
+    hands = _Hands(conversation)
     finished = follow(plan, assignment.instruction, hands)
     if not (finished and any(step.command is None for step in plan.steps)):
         hands.work("Do what is left of the task, if anything is.")
@@ -41,7 +41,6 @@ def solve(conversation: Conversation, model: Model) -> None:
 @dataclass
 class _Hands:
     conversation: Conversation
-    model: Model
     calls: list[ToolCall] = field(default_factory=list)
 
     def run(self, command: str) -> ToolCall:
@@ -66,7 +65,7 @@ class _Hands:
             f"{', '.join(parameter.examples)}. Give the value for this task."
         )
         try:
-            return self.model.ask(question, _Value, max_tokens=100).value.strip()
+            return self.conversation.model().ask(question, _Value, max_tokens=100).value.strip()
         except BadReplyError:
             return None
 

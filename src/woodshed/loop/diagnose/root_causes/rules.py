@@ -83,7 +83,7 @@ _RULES: dict[ErrorType, tuple[str, Remedy, str, float]] = {
     _E.CONFLICT: (
         "The branch and its upstream have both changed.",
         _R.PREPARE,
-        "Bring them together first.",
+        "Merge or rebase, and resolve the conflicts.",
         0.7,
     ),
     _E.UNREAD_FILE: ("The file was edited before it was read.", _R.PREPARE, "Read it first.", 0.9),
@@ -103,7 +103,7 @@ _RULES: dict[ErrorType, tuple[str, Remedy, str, float]] = {
 }
 _UNKNOWN = ("No rule knows this error.", _R.OTHER, "Read the error, and what came before it.", 0.2)
 _WORKED = {
-    _R.PREPARE: "Run {use} first.",
+    _R.PREPARE: "Use {use} first.",
     _R.REPLACE: "Run {use} instead.",
     _R.FOLDER: "Run it from {use}.",
     _R.FIX_ARGUMENT: "Use the path {use}.",
@@ -234,7 +234,8 @@ def _is_fault(attempt: Attempt) -> bool:
     if failure is None or failure.signature.type in _NO_FAULT:
         return False
     vague = failure.signature.type in (_E.SILENT, _E.OTHER, _E.MISSING_PATH)
-    return not (vague and failure.command and failure.command.looks)
+    looks = attempt.call.action in (Action.READ, Action.SEARCH)
+    return not (vague and (failure.command.looks if failure.command else looks))
 
 
 def _jobs(attempt: Attempt) -> list[tuple[str, ...]]:

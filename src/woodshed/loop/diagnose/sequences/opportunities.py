@@ -1,6 +1,7 @@
 """Finds work that one tool could do: a pipeline or a chain typed again and again, or a gap."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -27,6 +28,8 @@ _MIN_STEPS = 3
 _MAX_STEPS = 6
 _MAX_PARAMETERS = 4
 _MAX_USES = 5
+_MAX_TOLD = 10
+"""For one project: those of the most runs."""
 _TAKE_A_PROGRAM = {"awk", "sed", "jq", "yq", "perl", "python", "python3", "node"}
 
 
@@ -48,12 +51,15 @@ class OpportunityDetector:
         yield from _gaps(run, events)
 
     def conclude(self, occurrences: Sequence[Occurrence], history: History) -> Iterator[Finding]:
-        for key, group in grouped(occurrences, lambda each: (each.project, each.cause)).items():
-            if count_runs(group) < max(_MIN_RUNS, history.min_runs):
+        groups = grouped(occurrences, lambda each: (each.project, each.cause))
+        told = Counter[str]()
+        for key, group in sorted(groups.items(), key=lambda pair: -count_runs(pair[1])):
+            if count_runs(group) < max(_MIN_RUNS, history.min_runs) or told[key[0]] == _MAX_TOLD:
                 continue
             found = _opportunity(group)
             if len(found.parameters) > _MAX_PARAMETERS:
                 continue
+            told[key[0]] += 1
             shown = code(found.template, 90)
             title = f"One tool could do {shown}, typed {count(len(group), 'time')}"
             advice = "Give it one name: a script, a task or a tool."

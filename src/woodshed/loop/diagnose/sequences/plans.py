@@ -14,7 +14,9 @@ from woodshed.loop.diagnose.sequences.actions import EDIT
 
 _CUE_SHARE = 0.6
 _MAX_CUES = 4
-_VAGUE = key_words("can could would me my our make sure need want let lets also then new all some")
+_VAGUE = key_words(
+    "can could would me my our make sure need want let lets also then new all some called named"
+)
 _OWN_WORK = "Make the change that the task asks for."
 
 
