@@ -179,13 +179,13 @@ def test_a_tool_in_the_home_comes_without_its_neighbours(home, monkeypatch):
         (home / folder / "bin").mkdir(parents=True)
         (home / folder / "private").write_text("private")
     (home / ".local/lib").mkdir()
-    (home / "dotfiles/bin/just").write_text("#!/bin/sh\necho ran")
+    (home / "dotfiles/bin/just").write_text('#!/bin/sh\nreadlink -f "$0"')
     (home / "dotfiles/bin/just").chmod(0o755)
     (home / ".local/bin/just").symlink_to(home / "dotfiles/bin/just")
     monkeypatch.setenv("PATH", f"{home}/.local/bin:{os.environ['PATH']}")
     with Workspace() as workspace, open_runner(workspace.context, bool) as runner:
         attempt = runner.run(IDLE, small_task(f"just; grep -rs private {home}"))
-    assert attempt.detail == "ran"
+    assert attempt.detail == str(home / "dotfiles/bin/just")
 
 
 @pytest.mark.parametrize("kind", ["bubblewrap", "podman"])

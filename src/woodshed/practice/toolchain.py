@@ -51,7 +51,7 @@ def user_tools(root: Path, machine: Machine, sandbox: Sandbox, more: Iterable[st
             raise WoodshedError(
                 f"practice.toolchain names {name}, which is missing or holds your home or project."
             )
-        mounts.append(Mount(folder, str(folder)))
+        mounts.append(Mount(folder.resolve(), str(folder)))
         path[:0] = [str(folder / "bin")] if (folder / "bin").is_dir() else [str(folder)]
     return Toolchain(mounts=distinct(mounts), path=path, environment=environment)
 

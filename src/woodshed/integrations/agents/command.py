@@ -13,7 +13,7 @@ from woodshed.integrations import plugins
 from woodshed.integrations.agents import logins
 from woodshed.integrations.agents.controls import opening, shell_call
 from woodshed.integrations.agents.left_logs import read_logs
-from woodshed.integrations.sandboxes.installations import distinct, installation, is_system
+from woodshed.integrations.sandboxes.installations import installation, is_system
 
 _PLACEHOLDER = re.compile(r"""(["']?)\{instruction\}\1""")
 _CANNOT_RUN = (126, 127)
@@ -72,11 +72,11 @@ def _programs(words: list[str], setting: Setting) -> list[Mount]:
     """The program, and any file that the command names by its full path."""
     machine = setting.machine
     mounts = [
-        Mount(path, str(path))
+        Mount(path.resolve(), str(path))
         for path in map(Path, (word for word in words if len(word) < 255))
         if path.is_absolute() and path.is_file() and not is_system(path)
     ]
     found = words and shutil.which(words[0], path=machine.environment.get("PATH", ""))
     if found and Path(found).is_absolute() and setting.sandbox.shares_host_programs:
         mounts += installation(Path(found), [machine.home, machine.cwd])
-    return distinct(mounts)
+    return mounts

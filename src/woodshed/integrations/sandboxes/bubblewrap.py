@@ -9,6 +9,7 @@ from pathlib import Path
 
 from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Execution, Limits, Mount, Room, SandboxError
+from woodshed.integrations.sandboxes.installations import distinct
 from woodshed.integrations.sandboxes.process import first_process, supervise
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
@@ -46,10 +47,13 @@ class Bubblewrap:
         if room.network:
             launch += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
         python, needs = self._python
-        mounts = [*(needs if room.endpoint else ()), *room.mounts]
+        mounts = distinct([*(needs if room.endpoint else ()), *room.mounts])
         for mount in sorted(mounts, key=lambda each: each.target.rstrip("/").count("/")):
             source = str(mount.source)
-            if mount.forgetful and self._has_overlays:
+            if source == mount.target and mount.source.is_symlink() and mount.source.is_file():
+                # Programs find the rest of their installation by following the link.
+                launch += ["--symlink", str(mount.source.readlink()), source]
+            elif mount.forgetful and self._has_overlays:
                 launch += ["--overlay-src", source, "--tmp-overlay", mount.target]
             else:
                 launch += ["--bind" if mount.writable else "--ro-bind", source, mount.target]
