@@ -1,6 +1,5 @@
 """The real Claude Code and Codex: as models, and as readers of examples."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -57,7 +56,7 @@ def test_a_similar_request_brings_its_example_to_the_model(name, workspace, repo
     with ScriptedServer() as server:
         if name == "codex":
             # Stands for the user who has trusted this repository and its hook.
-            trust = f'projects={{{json.dumps(str(repo), ensure_ascii=False)}={{trust_level="trusted"}}}}'
+            trust = f'projects={{"{repo}"={{trust_level="trusted"}}}}'
             arguments = ("--dangerously-bypass-hook-trust", "-c", trust)
             run_codex(server, repo, home, prompt, arguments)
         else:

@@ -36,7 +36,7 @@ def test_a_schema_binds_the_reply_and_a_cached_prefix_changes_nothing():
 
 def test_what_the_model_cannot_do_is_named(tmp_path):
     model = local(need_model())
-    with pytest.raises(ModelError, match="and .* reads 8,192"):
+    with pytest.raises(ModelError, match=r"and .* reads 8,192"):
         model.write("word " * 9000)
     with pytest.raises(ModelError, match="cannot see images"):
         model.write([Turn(text="Look.", images=(b"picture",))])

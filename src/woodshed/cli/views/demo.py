@@ -1,11 +1,11 @@
 """Tells the demo's story as it happens."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from rich.padding import Padding
-from rich.text import Text
 
 from woodshed.cli.views.terminal import fields, next_step, plain, prose, show, table
 from woodshed.cli.views.trials import checks_text, show_trial, summary
@@ -103,6 +103,6 @@ def show_installed(root: Path) -> None:
 def show_ending(demo: Demo, kept: bool) -> None:
     show("")
     if kept:
-        look = f"cd {demo.root} && WOODSHED_HOME={demo.data} woodshed proposals"
-        show(Text.assemble(("Look around: ", "dim"), plain(look)))
+        root, data = shlex.quote(str(demo.root)), shlex.quote(str(demo.data))
+        show(f"Look around: cd {root} && WOODSHED_HOME={data} woodshed proposals")
     show(next_step("woodshed improve", "on your own agents' transcripts"))
