@@ -43,6 +43,16 @@ def test_too_few_too_slow_or_in_one_run_is_no_repeated_command(found, times, sec
     assert found(polling(times, seconds), runs) == {}
 
 
+@pytest.mark.parametrize("name, fires", [("sync-fixtures", True), ("run-tests", False)])
+def test_a_command_that_a_person_keeps_running_unless_it_is_a_check(repo, cli, name, fires):
+    (repo / name).write_text("#!/bin/sh\n")
+    (repo / name).chmod(0o755)
+    for _ in range(4):
+        cli("exec", "--", f"./{name}")
+    titles = [each["title"] for each in cli("diagnose", "--json").json]
+    assert titles == [f"You run `./{name}` by hand again and again"] * fires
+
+
 def test_frequent_reruns(found):
     def story(run, day):
         for view in ("| tail -5", "2>&1 | grep FAILED", "| head -40"):

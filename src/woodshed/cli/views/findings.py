@@ -35,7 +35,9 @@ def show_findings(findings: Sequence[Finding]) -> None:
 def show_blind_spots(coverage: Sequence[Coverage]) -> None:
     if blind := [each.detector for each in coverage if each.cannot_be_observed]:
         which = ", ".join(blind) if len(blind) <= 2 else count(len(blind), "detector")
-        show(plain(f"{which} cannot be observed everywhere: `woodshed findings detectors`", "dim"))
+        show(
+            plain(f"In some runs, {which} cannot be observed: `woodshed findings detectors`", "dim")
+        )
 
 
 def _blind_spots(coverage: Coverage) -> str:

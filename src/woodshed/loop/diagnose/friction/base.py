@@ -65,7 +65,7 @@ class FrictionDetector:
     def finding(
         self, key: object, group: list[Occurrence], history: History, **fields: Any
     ) -> Finding:
-        usual = {
+        usual: dict[str, Any] = {
             "severity": self.pattern.severity,
             "recommendation": self.pattern.recommendation,
             "confidence": confidence(count_runs(group), self.certainty),

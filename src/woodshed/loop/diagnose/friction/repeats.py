@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 from woodshed.core.detectors import History
 from woodshed.core.events import Actor
-from woodshed.core.findings import Fix, Occurrence, Severity
+from woodshed.core.findings import Cost, Fix, Occurrence, Severity
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
@@ -20,6 +20,12 @@ from woodshed.loop.diagnose.friction.trace import Step, Trace
 
 _MAX_IN_SERIES = 50
 _AT_ONCE_SECONDS = 60
+_OWN = "own"
+_HABIT_DAYS = 3
+_CHORE = re.compile(
+    r"(?!(?:git|n?vim?|nano|emacs|code|open|ssh|tmux|python\S*|node|claude|codex|woodshed)\b"
+    r"|\S+ (?:run|start)$)\S*[ /]"
+)
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -66,20 +72,35 @@ class RepeatedCommand(_Repeats):
                 yield from self.of_series(trace, series, "polled")
             elif len({_NUMBERS.sub("", step.call.output or "") for step in series}) <= 2:
                 yield from self.of_series(trace, series, "same result")
-        # A person's edits are not in the run, so their tests and builds prove nothing.
-        for step in trace.doing:
-            if step.call.actor is Actor.USER and not step.purpose:
-                cost = trace.meter.charge(self.name, step.index)
-                yield self.sighting(step.call, step.line, step.line, "run by hand", cost, why="own")
+        own = [step for step in trace.doing if step.call.actor is Actor.USER and _is_chore(step)]
+        times = Counter(step.line for step in own)
+        for step in own:
+            if times[step.line] > 1:
+                cost = Cost(calls=1, seconds=step.call.seconds)
+                yield self.sighting(step.call, step.line, step.line, "run by hand", cost, why=_OWN)
+
+    def is_enough(self, group: Sequence[Occurrence], history: History) -> bool:
+        """A person's commands are filed by the day, or all in one run."""
+        own = any(each.details["why"] == _OWN for each in group)
+        return own or super().is_enough(group, history)
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
         job = code(subject_of(group), 60)
-        titles = {
-            "own": f"You run {job} by hand again and again",
-            "polled": f"The agent polls {job} call by call",
-            "same result": f"{job} is run again and again for the same result",
+        why = commonest(each.details["why"] for each in group)[0]
+        if why == "polled":
+            return {"title": f"The agent polls {job} call by call"}
+        if why != _OWN:
+            return {"title": f"{job} is run again and again for the same result"}
+        habit = len({each.at.date() for each in group if each.at}) >= _HABIT_DAYS
+        return {
+            "title": f"You run {job} by hand again and again",
+            "severity": self.pattern.severity if habit else Severity.LOW,
         }
-        return {"title": titles[commonest(each.details["why"] for each in group)[0]]}
+
+
+def _is_chore(step: Step) -> bool:
+    """A person's edits are not in the run, so their tests, programs and git use prove nothing."""
+    return not step.purpose and _CHORE.match(step.job) is not None
 
 
 class FrequentReruns(_Repeats):

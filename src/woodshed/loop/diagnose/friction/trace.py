@@ -44,7 +44,7 @@ class Step:
     def failed(self) -> bool:
         """A check's own verdict counts too, since `| tail` hides its exit status."""
         call = self.call
-        if call.status is not Status.SUCCESS:
+        if call.failed:
             return True
         masked = self.purpose and (call.exit_code is None or "|" in (call.command or ""))
         return bool(masked and failure_summary(call.output or ""))
@@ -88,7 +88,9 @@ class Trace:
         if call.status is _REJECTED:
             self.rejections.append((index, call))
         elif call.command:
-            if call.status in _UNFINISHED or call.running or call.collateral:
+            # A shell's history tells no results, but what is in it did run.
+            unfinished = call.status in _UNFINISHED and call.actor is not _USER
+            if unfinished or call.running or call.collateral:
                 return
             role, job, purpose = read_line(call.command)
             if not role:
