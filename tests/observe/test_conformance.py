@@ -45,6 +45,10 @@ def whole(format):
     return (1, 3, 1, *tokens)
 
 
+def claims(path, head):
+    return [each.name for each in plugins.load_all("sources") if each.recognises(path, head)]
+
+
 def read(workspace, path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return workspace.observe([path])
@@ -63,8 +67,7 @@ def test_one_source_alone_recognises_it(format, path):
     if format.dump is as_document:
         texts += [json.dumps(data), json.dumps(data, indent="\t", sort_keys=True)]
     for text in texts:
-        claims = [s.name for s in plugins.load_all("sources") if s.recognises(path, text.encode())]
-        assert claims == [format.source]
+        assert claims(path, text.encode()) == [format.source]
 
 
 @every_format
@@ -82,6 +85,15 @@ def test_read_twice_and_from_a_copy_it_counts_once(format, workspace, path, tmp_
     assert read(workspace, tmp_path / "copy", format.text(STEPS)).runs == 0
     assert counts(workspace) == whole(format)
     assert not any(SECRET.encode() in each.read_bytes() for each in tmp_path.glob("data/*.db*"))
+
+
+@every_format
+def test_what_is_exported_of_it_is_not_taken_for_the_original(format, workspace, path, tmp_path):
+    read(workspace, path, format.text(STEPS))
+    for name, source in {"out.jsonl": "woodshed", "out.json": "atif"}.items():
+        workspace.data.export(tmp_path / name)
+        assert claims(tmp_path / name, (tmp_path / name).read_bytes()) == [source]
+        assert workspace.observe([tmp_path / name]).runs == 0
 
 
 @every_format

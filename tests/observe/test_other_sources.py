@@ -128,6 +128,18 @@ def test_an_openhands_conversation_with_a_file_for_each_event(workspace, home, v
     assert counts(workspace) == (1, 2, 1, 40)
 
 
+def test_mini_swe_agent_on_the_responses_api(workspace, logs):
+    trajectory = formats.mini_tools(STEPS)
+    for message in trajectory["messages"][1:]:
+        if message.pop("role") == "assistant":
+            del message["extra"]["response"]
+            message |= {"object": "response", "usage": {"input_tokens": 60, "output_tokens": 20}}
+        else:
+            message |= {"type": "function_call_output", "call_id": message.pop("tool_call_id")}
+    workspace.observe([save(logs / "a.traj.json", json.dumps(trajectory))])
+    assert counts(workspace) == (1, 2, 1, 40)
+
+
 def test_a_trace_gives_the_same_events_in_any_batches_and_order():
     requests = formats.otlp_gen_ai(STEPS)
     together = convert({"resourceSpans": [r["resourceSpans"][0] for r in requests]})

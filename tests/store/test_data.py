@@ -2,6 +2,7 @@ import csv
 import hashlib
 import json
 import logging
+import os
 import sqlite3
 from contextlib import closing
 
@@ -11,6 +12,7 @@ from support import formats
 from support.transcripts import Claude, wrong_test_command
 
 from woodshed import Workspace
+from woodshed.integrations.live.capture import spool_folder
 from woodshed.integrations.logs import OLD_FILES, rotating_log
 from woodshed.store import migrations, transfer
 
@@ -59,6 +61,22 @@ def test_the_log_answers_by_fix_file_agent_and_error(cli, repo, logs, applied):
     summary = log(cli, "--summary")
     assert (summary["errors"], summary["fixes"], summary["agents"]["claude-code"]) == (3, 1, 8)
     assert "not 'soon'" in cli("data", "log", "--since", "soon", status=2).err
+
+
+def test_the_log_has_woodsheds_own_commands(cli, lesson):
+    cli("runs", "show", "nothing", status=1)
+    [entry] = log(cli, "--errors", "--action", "woodshed")
+    assert (entry["subject"], entry["error"]) == ("woodshed runs show nothing", "exit status 1")
+
+
+def test_prune_removes_only_old_hook_files(cli, workspace):
+    folder = spool_folder(workspace.context.machine)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("old.jsonl", "new.jsonl"):
+        (folder / name).touch()
+    os.utime(folder / "old.jsonl", (0, 0))
+    assert cli("data", "prune", "--yes", "--json").json["hook_files"] == 1
+    assert [path.name for path in folder.iterdir()] == ["new.jsonl"]
 
 
 def test_csv_cells_stay_text(cli, repo, logs, tmp_path):

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from woodshed.core.events import Action, Actor, Event, FileChange, ToolCall
+from woodshed.core.events import Action, Actor, Event, FileChange, Note, Status, ToolCall
 from woodshed.core.records import Record
 from woodshed.core.runs import Run
 from woodshed.core.signatures import signature_of
@@ -62,6 +62,7 @@ class LogQuery(Record, frozen=True, kw_only=True):
             (not self.agent or entry.agent.lower() == self.agent.lower())
             # Reading is journalled for every file, and would drown the rest.
             and (entry.action.startswith(self.action) if self.action else entry.action != READING)
+            and (not self.since or (entry.at is not None and entry.at >= self.since))
             and (not self.errors or entry.success is False)
             and (not self.fixes or entry.action in FIXES)
             and (not self.file or any(_same_file(path, self.file) for path in paths))
@@ -108,6 +109,16 @@ def entry_of(run: Run, event: Event) -> LogEntry | None:
     if isinstance(event, FileChange):
         files = (touched(event.path, event.diff, sha256_after=event.digest),)
         return LogEntry(action="file.changed", subject=event.path, files=files, **common)
+    if isinstance(event, Note) and event.topic == "exec":
+        success = None if event.status is None else event.status is Status.SUCCESS
+        measured = event.data | {"event": event.id, "resources": event.resources}
+        return LogEntry(
+            action="command.measured",
+            subject=event.text,
+            success=success,
+            details=measured,
+            **common,
+        )
     if not isinstance(event, ToolCall):
         return None
     action = {Action.SHELL: "command.run", Action.EDIT: "file.edited"}.get(event.action)

@@ -33,8 +33,8 @@ def rotating_log(data: Path, name: str, max_bytes: int = MAX_BYTES) -> Iterator[
     handler = RotatingFileHandler(path, "a", max_bytes, OLD_FILES, "utf-8")
     handler.setFormatter(_Formatter())
     logger, root = logging.getLogger("woodshed"), logging.getLogger()
-    levels = [(each, each.level) for each in (logger, *root.handlers)]
-    for console in root.handlers:  # They go on showing only what they showed before.
+    level, consoles = logger.level, {each: each.level for each in root.handlers}
+    for console in consoles:  # They go on showing only what they showed before.
         console.setLevel(max(console.level, logger.getEffectiveLevel()))
     logger.setLevel(min(logging.INFO, logger.getEffectiveLevel()))
     logger.addHandler(handler)
@@ -48,5 +48,6 @@ def rotating_log(data: Path, name: str, max_bytes: int = MAX_BYTES) -> Iterator[
         logger.info("%s stopped", name)
         logger.removeHandler(handler)
         handler.close()
-        for each, level in levels:
-            each.setLevel(level)
+        logger.setLevel(level)
+        for console, before in consoles.items():
+            console.setLevel(before)

@@ -2,7 +2,7 @@
 
 import heapq
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 import msgspec
@@ -15,11 +15,14 @@ from woodshed.store import events, journal, proposals, runs
 from woodshed.store.schema import chunks, encode, timestamp, within
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
-_FAILED_VERBS = (".abandoned", ".failed")
+_FAILED_VERBS = (".abandoned", ".failed", ".failure", ".timeout")
 
 
-def entries(db: Connection, scope: Scope, query: LogQuery) -> Iterator[LogEntry]:
-    streams = [_journalled(db, scope, query)]
+def entries(
+    db: Connection, scope: Scope, query: LogQuery, others: Iterable[LogEntry]
+) -> Iterator[LogEntry]:
+    """`others` are kept outside the store, and come newest first."""
+    streams = [iter(others), _journalled(db, scope, query)]
     if not query.fixes:
         streams.append(_actions(db, scope, query))
     merged = heapq.merge(*streams, key=lambda entry: entry.at or _UNDATED, reverse=True)
@@ -50,8 +53,11 @@ def _journalled(db: Connection, scope: Scope, query: LogQuery) -> Iterator[LogEn
             subject=entry.subject,
             success=not (error or entry.action.endswith(_FAILED_VERBS)),
             error=str(error) if error else None,
+            seconds=details.pop("seconds", None),
             files=tuple(
-                touched(*map(each.get, ("path", "diff", "sha256_before", "sha256_after")))
+                touched(
+                    str(each.get("path")), *map(each.get, ("diff", "sha256_before", "sha256_after"))
+                )
                 if isinstance(each, dict)
                 else touched(str(each))
                 for each in files
@@ -66,7 +72,7 @@ def _actions(db: Connection, scope: Scope, query: LogQuery) -> Iterator[LogEntry
     covered = select(runs.table.c.id).where(within(runs.table.c.project, scope))
     # Only the numbers are sorted, and most callers stop after the first few bodies.
     wanted = select(table.c.number).where(
-        table.c.kind.in_(("tool_call", "file_change")),
+        table.c.kind.in_(("tool_call", "file_change", "note")),
         table.c.at >= (timestamp(query.since) or ""),
         table.c.run.in_(covered.where(~runs.table.c.practice)),
     )

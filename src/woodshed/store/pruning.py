@@ -34,6 +34,8 @@ class Pruned(Record, frozen=True, kw_only=True):
     cited: int
     """Old events that keep their text, because they are evidence."""
     characters: int
+    hook_files: int = 0
+    """Days of what the hooks captured, which the store has by now."""
 
 
 def prune(store: Store, scope: Scope, before: datetime, user: str, dry_run: bool) -> Pruned:

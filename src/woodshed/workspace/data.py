@@ -8,11 +8,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec.structs import asdict, replace
+
 from woodshed.core.audit import LogEntry, LogQuery, LogSummary, summary_of
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.records import Record, now
 from woodshed.core.reports import Observation
 from woodshed.core.runs import Run
+from woodshed.integrations.live import own_commands
+from woodshed.integrations.live.capture import spool_folder
 from woodshed.integrations.sqlite_files import is_database
 from woodshed.loop.observe import summaries
 from woodshed.store import audit, events, pruning, runs, transfer
@@ -39,14 +43,12 @@ class Data:
 
     def log(self, query: LogQuery | None = None, *, limit: int | None = None) -> list[LogEntry]:
         """What Woodshed changed and what the agents did, newest first."""
-        scope = self._context.scope()
         with self._context.store.read() as db:
-            return list(islice(audit.entries(db, scope, query or LogQuery()), limit))
+            return list(islice(self._entries(db, query), limit))
 
     def log_summary(self, query: LogQuery | None = None, *, limit: int | None = None) -> LogSummary:
-        scope = self._context.scope()
         with self._context.store.read() as db:
-            return summary_of(islice(audit.entries(db, scope, query or LogQuery()), limit))
+            return summary_of(islice(self._entries(db, query), limit))
 
     def export(
         self, path: str | Path, *, format: str | None = None, run_ids: Sequence[str] = ()
@@ -121,8 +123,24 @@ class Data:
         if not 0 <= days <= 36500:
             raise UsageError(f"Days go from 0 to 36,500, not {days}.")
         context, before = self._context, now() - timedelta(days=days)
+        captured = spool_folder(context.machine).glob("*.jsonl")
+        spent = [path for path in captured if path.stat().st_mtime < before.timestamp()]
+        if spent and not dry_run:
+            observation.observe(context, spent, None, None)
+            for path in spent:
+                path.unlink(missing_ok=True)
         summaries.catch_up(context.store)
-        return pruning.prune(context.store, context.scope(), before, context.machine.user, dry_run)
+        pruned = pruning.prune(
+            context.store, context.scope(), before, context.machine.user, dry_run
+        )
+        return replace(pruned, hook_files=len(spent))
+
+    def _entries(self, db: Transaction, query: LogQuery | None) -> Iterator[LogEntry]:
+        context, scope = self._context, self._context.scope()
+        own = own_commands.read(context.store.folder)
+        here = [each for each in own if not scope or Path(each.folder).is_relative_to(context.root)]
+        here.sort(key=lambda each: each.at, reverse=True)
+        return audit.entries(db, scope, query or LogQuery(), map(_own_entry, here))
 
     def _chosen(self, format: str, run_ids: Sequence[str]) -> list[Run]:
         if format not in _WRITERS:
@@ -142,6 +160,19 @@ class Data:
             raise UsageError(f"{path} is no ordinary file. To print, leave the path out.")
         target.parent.mkdir(parents=True, exist_ok=True)
         return target
+
+
+def _own_entry(command: own_commands.OwnCommand) -> LogEntry:
+    return LogEntry(
+        at=command.at,
+        agent=command.caller.agent or command.user,
+        action="woodshed.run",
+        subject=command.command,
+        success=not command.exit_code,
+        error=f"exit status {command.exit_code}" if command.exit_code else None,
+        seconds=command.seconds,
+        details=asdict(command.caller) | {"resources": command.resources},
+    )
 
 
 def _written(db: Transaction, format: str, chosen: Sequence[Run]) -> Iterator[bytes]:

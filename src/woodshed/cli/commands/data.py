@@ -128,7 +128,7 @@ def prune(
 
     with options.open_workspace(everywhere) as workspace:
         pruned = workspace.data.prune(days=days, dry_run=True)
-        due = pruned.events or pruned.model_calls
+        due = pruned.events or pruned.model_calls or pruned.hook_files
         if due and not dry_run:
             where = "this project" if workspace.context.scope() else "every project"
             if not options.confirmer(yes)(f"In {where}, drop {pruning_text(pruned)}?"):

@@ -42,9 +42,11 @@ def show_copied(copied: Copied) -> None:
 
 def pruning_text(pruned: Pruned) -> str:
     calls = f" and {count(pruned.model_calls, 'model call')}" if pruned.model_calls else ""
+    files = f"{count(pruned.hook_files, 'file')} of hook captures and " if pruned.hook_files else ""
     return (
-        f"the text of {count(pruned.events, 'event')}{calls} from before {pruned.before:%Y-%m-%d} "
-        f"({pruned.characters / 1e6:.1f} MB), keeping {pruned.cited:,} cited as evidence"
+        f"{files}the text of {count(pruned.events, 'event')}{calls} "
+        f"from before {pruned.before:%Y-%m-%d} ({pruned.characters / 1e6:.1f} MB), "
+        f"keeping {pruned.cited:,} cited as evidence"
     )
 
 

@@ -22,8 +22,10 @@ from woodshed.integrations.agents.transcript_files import head_of, open_transcri
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 _REMEMBERED_RUNS = 200
+_HEAD_BYTES = 16 * 1024
 # One line may come first: `opencode export` has printed its progress before the document.
 _DOCUMENT = re.compile(rb"(?:[^{\[\n]*\n)?\s*(?=\[\s*\{|\{[ \t]*\r?\n)")
+_MORE_LINES = re.compile(rb'\]\r?\n\{"')  # That list was only a bad first line.
 
 
 class RecordState(ReaderState, kw_only=True):
@@ -55,7 +57,8 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
         return True
 
     def batches(self) -> Iterator[Batch]:
-        document = _DOCUMENT.match(head_of(self.path, 512))
+        head = head_of(self.path, _HEAD_BYTES)
+        document = None if _MORE_LINES.search(head) else _DOCUMENT.match(head)
         for batch in self._document(document.end()) if document else super().batches():
             batch.problems += dict.fromkeys(self.problems)
             self.problems, self.runs = [], dict(self.state.runs)
@@ -94,8 +97,10 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
             self.events.append(Message(text=text, actor=actor, **self.common("message", key, when)))
 
     def interrupt(self, key: str, when: Node | None) -> None:
-        fields = self.common("note", key, when) | {"status": Status.INTERRUPTED}
-        self.events.append(Note(topic="interruption", actor=Actor.USER, **fields))
+        fields = self.common("note", key, when)
+        self.events.append(
+            Note(topic="interruption", actor=Actor.USER, status=Status.INTERRUPTED, **fields)
+        )
 
     def respond(
         self, key: str, when: Node | None, usage: Usage, model: str, calls: list[ToolCall]

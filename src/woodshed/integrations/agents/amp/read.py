@@ -36,7 +36,8 @@ class AmpSource:
             return False
         keys = outline(head)
         exported = keys.get(b"id", b"").startswith(b'"T-') and b"messages" in keys
-        return exported or keys.get(b"session_id", b"").startswith(b'"T-')
+        streamed = keys.get(b"session_id", b"").startswith(b'"T-') and b"type" in keys
+        return exported or streamed
 
     def read(self, path: Path, cursor: bytes | None) -> Iterator[Batch]:
         return _Reader(path, cursor).batches()

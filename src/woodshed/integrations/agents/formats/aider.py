@@ -85,7 +85,7 @@ class _Chat:
     def _events(self) -> Iterator[Event]:
         blocks = _blocks(self._lines[1:])
         for index, (number, mark, text) in enumerate(blocks):
-            common = {
+            common: dict[str, Any] = {
                 "id": event_id("line", str(index), self._run.id),
                 "run": self._run.id,
                 "at": parse_time(self._started),

@@ -52,7 +52,10 @@ def _config_folder(machine: Machine) -> Path:
 class _Reader(RecordReader):
     def record(self, record: Node) -> None:
         messages, info = list(record["messages"]), record["info"]
-        roles = [message["role"].text for message in messages]
+        # With OpenAI's Responses API, the model's turn is the response itself and has no role.
+        roles = [
+            "assistant" if m["object"].text == "response" else m["role"].text for m in messages
+        ]
         if "assistant" not in roles:
             return
         # There is no id, and the next run is saved over this one. Its opening tells it apart.
@@ -65,7 +68,9 @@ class _Reader(RecordReader):
                 self._give_up()
                 self._response(str(index), message)
             elif self.state.waiting:
-                key = message["tool_call_id"].text or next(iter(self.state.waiting))
+                key = message.any_of("tool_call_id", "call_id").text or next(
+                    iter(self.state.waiting)
+                )
                 self.finish(key, message["extra"]["timestamp"], _result(message))
             elif roles[index] == "user":
                 when = message["extra"]["timestamp"]
@@ -78,7 +83,7 @@ class _Reader(RecordReader):
 
     def _response(self, key: str, message: Node) -> None:
         extra, text = message["extra"], message["content"].content
-        response = extra["response"]
+        response = extra["response"] or message
         when = extra["timestamp"] or response["created"]
         actions = [(each["tool_call_id"].text, each) for each in extra["actions"]] or [
             (each["id"].text, each["function"]["arguments"]) for each in message["tool_calls"]
@@ -92,8 +97,10 @@ class _Reader(RecordReader):
                 self.state.waiting[call_id or str(index)] = made[-1]
         self.say(key, when, Actor.AGENT, text)
         if tokens := response["usage"]:
-            cached = tokens["prompt_tokens_details"]["cached_tokens"].count or 0
-            given, output = tokens["prompt_tokens"].count, tokens["completion_tokens"].count
+            details = tokens.any_of("prompt_tokens_details", "input_tokens_details")
+            cached = details["cached_tokens"].count or 0
+            given = tokens.any_of("prompt_tokens", "input_tokens").count
+            output = tokens.any_of("completion_tokens", "output_tokens").count
             usage = calls.usage_of_prompt(given, output, cached, 0)
             self.respond(key, when, usage, response["model"].text, made)
 

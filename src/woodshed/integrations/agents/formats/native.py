@@ -99,8 +99,8 @@ class _Reader(RecordReader):
         if record["kind"].text == "tool_call" and not exported:
             given = _implied(record) | given
         for name, value in record["usage"].fields.items():
-            if isinstance(value, int) and Node(value).count is None:
-                raise msgspec.ValidationError(f"`usage.{name}` is out of range")
+            if value is not None and Node(value).count is None and name.endswith("_tokens"):
+                raise msgspec.ValidationError(f"`usage.{name}` is not a count")
         self.events.append(self._convert(given, kind))
 
     def _convert(self, given: dict[str, Any], kind: Any) -> Any:
@@ -108,7 +108,7 @@ class _Reader(RecordReader):
         for key in given.keys() - {*kind.__struct_fields__, "kind", NAME}:
             for nearest in difflib.get_close_matches(key, kind.__struct_fields__, 1, 0.75):
                 self._report(f"unknown key; did you mean `{nearest}`?")
-        return msgspec.convert(given, kind)
+        return msgspec.convert(given, kind, strict=False)
 
     def _report(self, problem: str) -> None:
         if len(self.problems) < 20:

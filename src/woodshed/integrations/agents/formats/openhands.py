@@ -169,7 +169,7 @@ def _v0_result(event: Node) -> dict[str, Any]:
         return {"status": Status.REJECTED}
     exit_code = (extras["metadata"] or extras)["exit_code"].integer
     failed = kind == "error" or (kind != "run" and text.startswith("ERROR:"))
-    return _result(text, exit_code, failed)
+    return _result(text.removeprefix("ERROR:").lstrip(), exit_code, failed)
 
 
 def _v1_result(event: Node) -> dict[str, Any]:

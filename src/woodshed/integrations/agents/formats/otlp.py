@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from woodshed.core.events import Actor, Event, Message, ModelCall, Note, Status, ToolCall, event_id
 from woodshed.core.machine import Machine
 from woodshed.core.records import fingerprint
@@ -107,7 +109,7 @@ def _events(span: Node, attributes: Node, run: str, pointer: str | None) -> Iter
         yield ModelCall(seconds=seconds, status=status, **fields)
         said = attributes["llm.output_messages.0.message.content"].text
         if said := said or _last_text(attributes["gen_ai.output.messages"], "assistant"):
-            yield Message(text=said, **common("message", key) | {"at": end or start})
+            yield replace(Message(text=said, **common("message", key)), at=end or start)
     elif operation or attributes["gen_ai.conversation.id"] or attributes["session.id"]:
         text = ": ".join(filter(None, (span["name"].text, error)))
         yield Note(topic="span", text=text, seconds=seconds, status=status, **common("note"))
