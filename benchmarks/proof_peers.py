@@ -1,5 +1,6 @@
 """Each peer's own code decides on a change to a simulated agent. See `proof.py`."""
 
+from statistics import fmean
 from types import SimpleNamespace
 
 import gepa
@@ -13,6 +14,8 @@ SEED_TEXT = "Do the task."
 BOOTSTRAPS = 400
 """placebo's default of 4,000 would take this benchmark most of an hour."""
 REFLECTION_RUNS = 6
+
+stats.mean = fmean  # The same means, without the exact fractions that take most of its time.
 
 
 def gepa_accepts(agent, budget, seed):

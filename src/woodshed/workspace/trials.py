@@ -188,7 +188,7 @@ class Trials:
         return played_by(profile, agent, terms.model, self._context.machine)
 
     def _continued(self, proposal_id: str, terms: Terms) -> Terms:
-        """What is left unsaid is taken from the unfinished trial, so that a bare `prove` resumes."""
+        """What is left unsaid comes from the unfinished trial, so that a bare `prove` resumes."""
         plan = next((each.plan for each in self.list(proposal_id) if each.unfinished), None)
         if plan is None or terms.agent:
             return terms
