@@ -1,15 +1,18 @@
 """The things that an agent can be taught, one module for each kind."""
 
+from woodshed.core.components.adapter import Adapter
 from woodshed.core.components.base import ComponentKind
 from woodshed.core.components.example import Example
 from woodshed.core.components.guard import Guard
 from woodshed.core.components.lesson import Lesson
 from woodshed.core.components.plan import Plan
 from woodshed.core.components.setting import Setting
+from woodshed.core.components.tool import Tool
 
-Component = Example | Guard | Lesson | Plan | Setting
+Component = Adapter | Example | Guard | Lesson | Plan | Setting | Tool
 
 __all__ = [
+    "Adapter",
     "Component",
     "ComponentKind",
     "Example",
@@ -17,4 +20,5 @@ __all__ = [
     "Lesson",
     "Plan",
     "Setting",
+    "Tool",
 ]
