@@ -1,0 +1,75 @@
+"""What a kind of job must say: what it takes, and how it is done."""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from woodshed.core.errors import UsageError, WoodshedError
+from woodshed.core.jobs import USUAL_PRIORITY, Job, Result
+from woodshed.core.tasks import Task
+from woodshed.integrations.documents import convert
+from woodshed.workspace.context import Context
+from woodshed.workspace.jobs import kinds
+
+R = TypeVar("R")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order(Generic[R]):
+    title: str
+    request: R
+    """With short ids and defaults filled in, since the worker may be elsewhere."""
+    tasks: Sequence[Task] = ()
+    """They reach the worker through the store, as they are now."""
+    portable: bool = False
+    """It needs only the store and its tasks. If not, it runs in the checkout that asked for it."""
+    priority: int = USUAL_PRIORITY
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift:
+    """One try at a job. Runs and model calls made through `context` count against its budgets."""
+
+    job: Job
+    context: Context
+    tasks: Sequence[Task]
+    confirm: Callable[[str], bool]
+
+
+class LaterError(WoodshedError):
+    """Raised by a job that must wait. It goes back into the queue."""
+
+    def __init__(self, message: str, until: datetime) -> None:
+        super().__init__(message)
+        self.until = until
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind(Generic[R]):
+    request: type[R]
+    """A `Section`, so that an unknown key is refused."""
+    order: Callable[[Context, R], Order[R]]
+    """Runs where the job is submitted. If it raises, nothing is queued."""
+    run: Callable[[Shift, R], Result]
+    """Runs in a process of its own. After a crash it is called again, so it should resume."""
+
+    def parse(self, request: Mapping[str, object], source: str) -> R:
+        try:
+            return convert(dict(request), self.request, Path("request"))
+        except WoodshedError as error:
+            raise UsageError(f"{source}{str(error).removeprefix('request')}") from error
+
+
+def names() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules(kinds.__path__))
+
+
+def named(name: str) -> Kind[Any]:
+    if name not in names():
+        raise UsageError(f"{name!r} is none of the kinds of job: {', '.join(names())}.")
+    kind: Kind[Any] = import_module(f"{kinds.__name__}.{name}").KIND
+    return kind

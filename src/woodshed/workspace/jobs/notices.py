@@ -1,0 +1,39 @@
+"""Tells triggers and people that something has happened."""
+
+import logging
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.jobs import Notice
+from woodshed.core.records import now
+from woodshed.core.text import excerpt, one_line
+from woodshed.store import journal, news
+from woodshed.workspace.context import Context
+
+_log = logging.getLogger(__name__)
+
+
+def emit(context: Context, event: str, subject: str, **details: object) -> None:
+    """Triggers hear the journal, so whatever is journaled already needs no call of this."""
+    project = context.projects()[0]
+    with context.store.write() as db:
+        journal.add(db, context.machine.user, event, subject, project=project, **details)
+
+
+def notify(context: Context, event: str, subject: str, message: str) -> None:
+    """To the terminal, to `status`, and to the webhook at `WOODSHED_NOTIFY_URL` if one is set.
+
+    The address comes from the environment, since settings arrive with a clone.
+    """
+    message, project = one_line(excerpt(message, 1000)), context.projects()[0]
+    notice = Notice(at=now(), event=event, subject=subject, project=project, message=message)
+    with context.store.write() as db:
+        news.add_notice(db, notice, context.machine.user)
+    _log.warning("%s", message)
+    environment = context.machine.environment
+    if url := environment.get("WOODSHED_NOTIFY_URL", "").strip():
+        from woodshed.integrations import webhooks
+
+        try:
+            webhooks.post(url, notice, environment.get("WOODSHED_NOTIFY_SECRET"))
+        except WoodshedError as error:
+            _log.warning("%s", error)
