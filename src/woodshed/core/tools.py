@@ -7,7 +7,7 @@ from enum import StrEnum
 from statistics import median
 from typing import Any
 
-from woodshed.core.components.tool import Specification, type_schema
+from woodshed.core.components.tool import Access, Specification, type_schema
 from woodshed.core.errors import UsageError
 from woodshed.core.proposals import Checks
 from woodshed.core.records import Record
@@ -74,20 +74,27 @@ class Invocation(Record, frozen=True, kw_only=True):
     """Whether the result's value is all that the tool returned."""
 
 
-class Example(Record, frozen=True, kw_only=True):
-    """A call and its result, from whoever asked for the tool. Its author never sees one."""
+class RecordedUse(Record, frozen=True, kw_only=True):
+    """A call that the tool's author did not write: from a transcript, a request or the field."""
 
-    arguments: list[Any]
-    """In order, since the tool has yet to name them."""
-    result: Any
+    arguments: dict[str, Any] | list[Any]
+    """In order, where the tool had yet to name them."""
+    result: Any = None
+    has_result: bool = True
+    """Without one, the call only has to succeed."""
+    command: str | None = None
+    """The shell line that the call stands for."""
 
 
 class ToolRequest(Record, frozen=True, kw_only=True):
     id: str
     text: str
     profile: str
-    examples: tuple[Example, ...] = ()
+    examples: tuple[RecordedUse, ...] = ()
+    """The model never sees them, or they would be no independent check."""
+    access: Access = Access.NONE
     by_agent: bool = False
+    finding: str | None = None
 
 
 class Step(StrEnum):
@@ -104,6 +111,13 @@ class Check(Record, frozen=True, kw_only=True):
     outcome: Checks
     summary: str
     problems: tuple[str, ...] = ()
+
+
+class CheckReport(Record, frozen=True, kw_only=True):
+    digest: str
+    """Of the proposal's change."""
+    checks: tuple[Check, ...]
+    uses: tuple[RecordedUse, ...] = ()
 
 
 def overall(checks: Sequence[Check]) -> Checks:
@@ -172,13 +186,13 @@ def call_text(name: str, arguments: Mapping[str, object]) -> str:
     return f"{name}({', '.join(f'{key}={shown(value)}' for key, value in arguments.items())})"
 
 
-def parse_example(text: str) -> Example:
+def parse_example(text: str) -> RecordedUse:
     """`"a b", 2 => ["a", "b"]`: JSON values on both sides."""
     parts = text.split("=>")
     for place in range(1, len(parts)):
         try:
             arguments = json.loads(f"[{'=>'.join(parts[:place])}]")
-            return Example(arguments=arguments, result=json.loads("=>".join(parts[place:])))
+            return RecordedUse(arguments=arguments, result=json.loads("=>".join(parts[place:])))
         except ValueError:
             continue
     raise UsageError(

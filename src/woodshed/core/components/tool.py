@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from woodshed.core.components.base import BaseComponent
+from woodshed.core.needs import Need
 from woodshed.core.records import Record, fingerprint
 
 _SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
@@ -99,6 +100,10 @@ class Tool(BaseComponent, frozen=True, kw_only=True, tag="tool"):
         arguments = [f"- {a.name}: {a.description}" for a in told.arguments if a.description]
         usage = [f">>> {each}" for each in self.usage]
         return "\n".join([told.signature, told.description, *arguments, self.reach, *usage])
+
+    def needs(self) -> tuple[Need, ...]:
+        """None: `woodshed mcp` serves it from the store, where no agent's edit can reach it."""
+        return ()
 
     def describe(self) -> str:
         files = ["# tool.py", self.source.rstrip(), "", "# test_tool.py", self.tests.rstrip()]
