@@ -15,3 +15,7 @@ class NotFoundError(WoodshedError):
 
 class RefusedError(WoodshedError):
     """A rule of the gate, or a question answered with no, stopped a change."""
+
+
+class StoreError(WoodshedError):
+    """The database failed. The same request may work later."""

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.events import Usage
+from woodshed.core.meters import Meter
 from woodshed.core.records import Record, now
 from woodshed.core.text import count, excerpt, one_line
 
@@ -128,8 +129,14 @@ class Budget:
     """
 
     def __init__(
-        self, *, calls: int | None = None, tokens: int | None = None, usd: float | None = None
+        self,
+        *,
+        calls: int | None = None,
+        tokens: int | None = None,
+        usd: float | None = None,
+        meter: Meter | None = None,
     ) -> None:
+        self._meter = meter
         self._limits = {"calls": calls, "tokens": tokens, "usd": usd}
         self._lock = threading.Lock()
         self.calls = 0
@@ -137,6 +144,8 @@ class Budget:
         self.usd = 0.0
 
     def begin_call(self) -> None:
+        if self._meter:
+            self._meter.admit()
         with self._lock:
             for unit, limit in self._limits.items():
                 if limit is not None and getattr(self, unit) >= limit:

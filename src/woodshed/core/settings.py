@@ -43,8 +43,17 @@ class ProofSettings(Section, frozen=True, kw_only=True):
     regression_steps: Annotated[int, Meta(ge=1, description="For one regression task.")] = 20
 
 
+class JobSettings(Section, frozen=True, kw_only=True):
+    max_runs: Annotated[int, Meta(ge=0, description="Practice runs, for one job.")] = 200
+    max_tokens: Annotated[int, Meta(ge=0, description="For one job.")] = 10_000_000
+    max_minutes: Annotated[float, Meta(gt=0, description="For one try at a job.")] = 240.0
+    day_runs: Annotated[int, Meta(ge=0, description="For a project's jobs in a UTC day.")] = 500
+    day_tokens: Annotated[int, Meta(ge=0, description="Likewise.")] = 25_000_000
+
+
 class Settings(Section, frozen=True, kw_only=True):
     diagnose: DiagnoseSettings = DiagnoseSettings()
+    jobs: JobSettings = JobSettings()
     model: ModelSettings = ModelSettings()
     notebook: NotebookSettings = NotebookSettings()
     practice: PracticeSettings = PracticeSettings()

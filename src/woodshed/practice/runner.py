@@ -18,6 +18,7 @@ from woodshed.core.components import Component
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.excerpts import safe_event
 from woodshed.core.machine import Machine
+from woodshed.core.meters import Meter
 from woodshed.core.plans.choice import Score
 from woodshed.core.profiles import Profile
 from woodshed.core.renderers import Renderer
@@ -53,6 +54,7 @@ class Runner:
     root: Path | None = None
     """The checkout whose dependencies tasks may use. By default, the current folder."""
     settings: PracticeSettings = PracticeSettings()  # noqa: RUF009 (it is frozen)
+    meter: Meter | None = None
 
     def __post_init__(self) -> None:
         self._benches = Benches(
@@ -86,11 +88,13 @@ class Runner:
         keep: bool = True,
         inspect: Inspect | None = None,
     ) -> Attempt:
-        """Raises only if the agent cannot be had at all. Any other fault is the run's ending."""
+        """Raises only if the agent cannot be had or paid. Any other fault is the run's ending."""
         agent, native_id = self._agent(profile), uuid.uuid4().hex
         attempt = Attempt(run=run_id(agent.name, native_id), task=task.id, ending=Ending.BROKEN)
         steps = min(filter(None, (max_steps, task.limits.steps)), default=None)
         work = Work()
+        if self.meter and agent.name not in ("idle", "oracle"):
+            self.meter.admit(runs=1)
         with self._state:
             self._running += 1
         try:
@@ -128,6 +132,8 @@ class Runner:
                 user=self.machine.user,
             )
             keep_run(self.store, run, attempt)
+        if self.meter:
+            self.meter.charge(attempt.usage.fresh_tokens)
         return attempt
 
     def cancel(self) -> None:

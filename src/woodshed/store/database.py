@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
 
-from woodshed.core.errors import WoodshedError
+from woodshed.core.errors import StoreError, WoodshedError
 from woodshed.store import migrations
 
 Transaction = Connection
@@ -36,6 +36,9 @@ class Store:
         self._engine = _connect(url or URL.create("sqlite", database=str(folder / FILE_NAME)))
         self._sqlite = self._engine.dialect.name == "sqlite"
         url_shown = self._engine.url.render_as_string(hide_password=True)
+        self.shared = not self._sqlite
+        """Whether other machines may be using it."""
+        self.url = self._engine.url.render_as_string(hide_password=False)
         self.location = str(self._engine.url.database) if self._sqlite else url_shown
         try:
             self._migrate()
@@ -74,7 +77,7 @@ class Store:
             if type(error) not in (exc.OperationalError, exc.DatabaseError):
                 raise
             cause = str(error.orig).strip().split("\n")[0]
-            raise WoodshedError(f"The store at {self.location} failed: {cause}.") from error
+            raise StoreError(f"The store at {self.location} failed: {cause}.") from error
 
     def _migrate(self) -> None:
         if self._is_current():

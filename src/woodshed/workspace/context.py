@@ -6,6 +6,7 @@ from pathlib import Path
 
 from woodshed.core.detectors import Detector
 from woodshed.core.machine import Machine
+from woodshed.core.meters import Meter
 from woodshed.core.projects import Checkout, Scope
 from woodshed.core.renderers import Renderer
 from woodshed.core.settings import Settings
@@ -22,6 +23,8 @@ class Context:
     store: Store
     everywhere: bool = False
     """Cover every project, even inside a known one."""
+    meter: Meter | None = None
+    """Inside a job, what its practice runs and model calls are charged to."""
 
     @cached_property
     def checkout(self) -> Checkout:

@@ -36,7 +36,12 @@ def open_backend(context: Context, name: str | None = None) -> Backend:
 
 def job_budget(context: Context) -> Budget:
     settings = context.settings.model
-    return Budget(calls=settings.max_calls, tokens=settings.max_tokens, usd=settings.max_usd)
+    return Budget(
+        calls=settings.max_calls,
+        tokens=settings.max_tokens,
+        usd=settings.max_usd,
+        meter=context.meter,
+    )
 
 
 def open_model(
@@ -57,6 +62,8 @@ def open_model(
     def log(exchange: Exchange) -> None:
         with context.store.write() as db:
             model_calls.add(db, exchange, project, purpose, subject)
+        if context.meter and exchange.reply:
+            context.meter.charge(exchange.reply.usage.fresh_tokens)
 
     seconds = context.settings.model.timeout_seconds
     return Model(backend, budget=budget or job_budget(context), log=log, seconds=seconds)

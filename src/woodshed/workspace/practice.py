@@ -36,6 +36,7 @@ def open_runner(context: Context, confirm: Callable[[str], bool]) -> "Runner":
         confirm=confirm,
         root=context.root,
         settings=context.settings.practice,
+        meter=context.meter,
     )
 
 

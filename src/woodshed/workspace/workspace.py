@@ -23,6 +23,7 @@ from woodshed.workspace.trials import Trials
 
 if TYPE_CHECKING:
     from woodshed.workspace.data import Data
+    from woodshed.workspace.jobs.api import Jobs
     from woodshed.workspace.live import Live
     from woodshed.workspace.recording import Recorder
     from woodshed.workspace.tasks import Tasks
@@ -72,6 +73,12 @@ class Workspace:
         from woodshed.workspace.tasks import Tasks
 
         return Tasks(self.context)
+
+    @cached_property
+    def jobs(self) -> "Jobs":
+        from woodshed.workspace.jobs.api import Jobs
+
+        return Jobs(self.context)
 
     @cached_property
     def live(self) -> "Live":

@@ -2,6 +2,7 @@
 
 from woodshed.core.components.adapter import Adapter
 from woodshed.core.components.base import ComponentKind
+from woodshed.core.components.capsule import Capsule
 from woodshed.core.components.example import Example
 from woodshed.core.components.guard import Guard
 from woodshed.core.components.lesson import Lesson
@@ -9,10 +10,11 @@ from woodshed.core.components.plan import Plan
 from woodshed.core.components.setting import Setting
 from woodshed.core.components.tool import Tool
 
-Component = Adapter | Example | Guard | Lesson | Plan | Setting | Tool
+Component = Adapter | Capsule | Example | Guard | Lesson | Plan | Setting | Tool
 
 __all__ = [
     "Adapter",
+    "Capsule",
     "Component",
     "ComponentKind",
     "Example",
