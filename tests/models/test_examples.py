@@ -40,3 +40,9 @@ def test_the_most_alike_come_first_and_strangers_never():
     solved = [("Deploy the api", "a"), ("Deploy the api to staging", "b"), ("Format code", "c")]
     assert [s for _, s in most_alike("deploying our API to staging", solved * 2)] == ["b", "a"]
     assert most_alike("", solved) == most_alike("Why is the sky blue?", solved) == []
+
+
+def test_a_requests_arguments_neither_hide_a_likeness_nor_make_one():
+    solved = [('Tag the commit "deploy to staging" as 1.2', "tag")]
+    assert most_alike('Tag commit "a long and quite different subject line" as 7.0.1', solved)
+    assert not most_alike("Deploy 1.2 to staging", solved)

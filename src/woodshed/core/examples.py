@@ -1,5 +1,7 @@
 """Picks the solved requests that are most like a new one. The prompt hook imports this."""
 
+import re
+
 from woodshed.core.similarity import key_words
 
 SHOWN = 3
@@ -9,10 +11,15 @@ _READ_CHARS = 4000
 
 def most_alike(prompt: str, solved: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Of pairs of request and solution, the few worth showing, best first."""
-    asked = key_words(prompt[:_READ_CHARS])
-    scored = [(_cosine(asked, key_words(pair[0])), pair) for pair in dict.fromkeys(solved)]
+    asked = _topic(prompt[:_READ_CHARS])
+    scored = [(_cosine(asked, _topic(pair[0])), pair) for pair in dict.fromkeys(solved)]
     scored.sort(key=lambda each: (-each[0], each[1]))
     return [pair for likeness, pair in scored[:SHOWN] if likeness >= _MIN_LIKENESS]
+
+
+def _topic(request: str) -> set[str]:
+    """Quoted text and numbers are a request's arguments, and differ between the most alike."""
+    return key_words(re.sub(r'"[^"\n]*"|“[^”\n]*”|\b\d[\d.]*\b', " ", request))
 
 
 def _cosine(first: set[str], second: set[str]) -> float:

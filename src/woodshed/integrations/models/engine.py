@@ -29,7 +29,7 @@ class Engine:
     """Not for several threads at once."""
 
     def __init__(self, source: str, adapter: str | None = None) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
         self._source = source
         config = _fetch(transformers.AutoConfig, source)
         sees = hasattr(config, "vision_config")
@@ -144,7 +144,7 @@ class Engine:
             key=lambda pair: pair[0],
             default=(0, None),
         )
-        if not length:
+        if not length or cache is None:
             return 0, None
         cache = copy.deepcopy(cache)
         if extra := cache.get_seq_length() - length:
@@ -231,12 +231,11 @@ class Engine:
 
 def _fetch(kind: Any, source: str, **options: Any) -> Any:
     """From the disk if it is there: once downloaded, a model never touches the network."""
-    bars: Any = transformers.logging
     try:
-        bars.disable_progress_bar()
+        transformers.logging.disable_progress_bar()
         return kind.from_pretrained(source, local_files_only=True, **options)
     except (OSError, ValueError, TypeError):
-        bars.enable_progress_bar()
+        transformers.logging.enable_progress_bar()
         return kind.from_pretrained(source, **options)
 
 

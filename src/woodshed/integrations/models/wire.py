@@ -129,7 +129,7 @@ def _message(turn: Turn) -> messages.ModelMessage:
         messages.BinaryContent(image, media_type=f"image/{image_format(image)}")
         for image in turn.images
     ]
-    content = [*images, turn.text] if images else turn.text
+    content: Any = [*images, turn.text] if images else turn.text
     return messages.ModelRequest(parts=[messages.UserPromptPart(content)])
 
 

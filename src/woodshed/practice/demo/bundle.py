@@ -30,10 +30,10 @@ _CHORES = (
             'Put "Faster search" in the changelog.': "Faster search",
         },
         held_out={
-            'Write "Accept PayPal" in the changelog.': "Accept PayPal",
-            'The changelog needs a new entry: "Show stock levels".': "Show stock levels",
-            'Record "Drop old browsers" as a changelog entry.': "Drop old browsers",
-            'Please mention "Round prices down" in our changelog.': "Round prices down",
+            'Get "Ship to Norway" into the changelog.': "Ship to Norway",
+            'Append an entry to the changelog: "Sort by price".': "Sort by price",
+            'Our changelog should list "Bigger product photos".': "Bigger product photos",
+            'Could you log "Email every receipt" in the changelog?': "Email every receipt",
         },
     ),
     _Chore(
