@@ -1,0 +1,1 @@
+"""Trainers turn examples into LoRA adapters."""
