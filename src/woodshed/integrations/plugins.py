@@ -19,6 +19,13 @@ def names(group: str) -> list[str]:
     return sorted(_entry_points().select(group=f"woodshed.{group}").names)
 
 
+def versions(group: str) -> list[tuple[str, str]]:
+    """Each name with the version of its package, without importing any."""
+    entries = _entry_points().select(group=f"woodshed.{group}")
+    known = {package: package.version for package in {entry.dist for entry in entries}}
+    return sorted((entry.name, known[entry.dist]) for entry in entries)
+
+
 def factory(group: str, name: str) -> Any:
     """What one entry point names, without importing the others."""
     for entry in _entry_points().select(group=f"woodshed.{group}", name=name):

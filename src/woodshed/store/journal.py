@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import Column, Connection, Index, Table, Text, select
+from sqlalchemy import Column, Connection, Index, Table, Text, func, select
 
 from woodshed.core.records import Record, now
 from woodshed.store.schema import Serial, body_column, encode, load, metadata, timestamp
@@ -41,3 +41,13 @@ def add(db: Connection, actor: str, action: str, subject: str, **details: object
 def entries(db: Connection, subject: str | None = None) -> list[Entry]:
     query = select(table.c.body).order_by(table.c.number)
     return load(db, query if subject is None else query.where(table.c.subject == subject), Entry)
+
+
+def latest(db: Connection, subject: str) -> Entry | None:
+    query = select(table.c.body).where(table.c.subject == subject)
+    return next(iter(load(db, query.order_by(table.c.number.desc()).limit(1), Entry)), None)
+
+
+def length(db: Connection) -> int:
+    """Grows with every change to the store."""
+    return db.scalar(select(func.max(table.c.number))) or 0

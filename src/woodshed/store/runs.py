@@ -1,5 +1,6 @@
 """Runs. `revision` grows with a run's events, which tells later stages what to look at again."""
 
+import hashlib
 import os
 from collections.abc import Iterable, Sequence
 
@@ -103,6 +104,15 @@ def field(db: Connection, scope: Scope = None, limit: int | None = None) -> list
 def revisions(db: Connection) -> dict[str, int]:
     query = select(table.c.id, table.c.revision).where(~table.c.practice)
     return {run_id: revision for run_id, revision in db.execute(query)}
+
+
+def state(db: Connection) -> str:
+    """Differs whenever a field run has come, grown, moved or been judged anew."""
+    query = select(table.c.revision, table.c.body).where(~table.c.practice).order_by(table.c.id)
+    digest = hashlib.sha256()
+    for revision, body in db.execute(query):
+        digest.update(f"{revision}{body}".encode())
+    return digest.hexdigest()
 
 
 def projects(db: Connection) -> list[str]:

@@ -15,23 +15,29 @@ from woodshed.core.records import now
 from woodshed.core.reports import Observation, Report, newest, stats_of
 from woodshed.loop.diagnose import stage
 from woodshed.loop.observe.stage import Progress
-from woodshed.store import findings, proposals, reports, runs
+from woodshed.store import findings, journal, proposals, reports, runs
 from woodshed.store.database import Store
 from woodshed.workspace import observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.filing import file_automatically
+from woodshed.workspace.last_report import LastReport
 from woodshed.workspace.proposals import proposer
 
 SAMPLE = Path(__file__).with_name("sample")
 _S = ProposalStatus
 
 
-def diagnose(context: Context, scope: Scope, last: int | None) -> None:
+def diagnose(context: Context, scope: Scope, last: int | None, afresh: bool = True) -> None:
     if last is not None and last < 1:
         raise UsageError(f"--last needs at least 1 run, not {last}.")
     window = (scope, last) if last else None
     stage.diagnose(
-        context.store, context.detectors, context.settings.diagnose, context.machine.user, window
+        context.store,
+        context.detectors,
+        context.settings.diagnose,
+        context.machine.user,
+        window,
+        afresh,
     )
     if context.settings.tracker.auto_file:
         file_automatically(context)
@@ -44,8 +50,9 @@ def improve(
     last: int | None,
     progress: Progress | None,
 ) -> Report:
-    scan = partial(stage.scan_new_run, context.detectors)
-    observed = observation.observe(context, paths, project, progress, scan)
+    observed = observation.observe(
+        context, paths, project, progress, lambda: partial(stage.scan_new_run, context.detectors)
+    )
     with context.store.read() as db:
         no_history = not runs.projects(db)
     if no_history and not paths:
@@ -71,7 +78,10 @@ def _scope(context: Context, paths: Sequence[str | Path], project: str | None) -
 
 
 def _report(context: Context, scope: Scope, last: int | None, observed: Observation) -> Report:
-    diagnose(context, scope, last)
+    kept = LastReport(context, scope)
+    if not last and not context.settings.tracker.auto_file and (report := kept.get()):
+        return replace(report, generated_at=now(), observation=observed)
+    diagnose(context, scope, last, afresh=False)
     drafting = proposer(context)
     with context.store.write() as db:
         stage = drafting(db)
@@ -81,6 +91,7 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         drafts = stage.propose(found)
         covered = newest(runs.field(db, scope), last)
         everything = proposals.everything(db, scope)
+        journal_length = journal.length(db)
     drafted = [(each.finding, each.proposal) for each in drafts if each.proposal]
     open_ = {key for key, each in drafted if each.waiting or each.status is _S.APPROVED}
     settled = {key for key, _ in drafted} - open_
@@ -89,7 +100,7 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
     shown = tuple(
         replace(each, no_fix=reasons.get(each.id)) for each in problems if each.id not in settled
     )
-    return Report(
+    report = Report(
         generated_at=now(),
         projects=tuple(sorted({run.project for run in covered})),
         sources=tuple(sorted({run.source for run in covered})),
@@ -102,6 +113,9 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         applied=sum(each.status is _S.APPLIED for each in everything),
         observation=observed,
     )
+    if not last:
+        kept.put(replace(report, observation=Observation()), journal_length)
+    return report
 
 
 def _sample(context: Context, observed: Observation) -> Report:

@@ -1,6 +1,6 @@
 """Wires the sources into the observe stage."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,7 +22,7 @@ def observe(
     paths: Sequence[str | Path],
     project: str | None,
     progress: Progress | None,
-    scan: Scanner | None = None,
+    scan: Callable[[], Scanner] | None = None,
 ) -> Observation:
     if project is not None and one_line(project) in ("", PERSONAL):
         raise UsageError(f"{project!r} cannot be a project's name.")

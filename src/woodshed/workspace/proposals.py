@@ -1,8 +1,8 @@
 """Proposals, as the API offers them: from draft to rollback."""
 
 import builtins
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -143,21 +143,21 @@ def installer(context: Context) -> Installer:
 
 def proposer(context: Context) -> Callable[[Transaction], Proposer]:
     here, settings = context.projects(), context.settings.notebook
+    read = cache(partial(instructions_of, context, here))
+    return lambda db: Proposer(db, context.machine.user, settings, read)
 
-    @cache
-    def instructions(profile: str) -> dict[str, str]:
-        """Another project's files are not at hand, so its lessons meet only the user's own."""
-        roots: list[Path | None] = [None]
-        if profile in here or profile == PERSONAL:
-            roots.append(context.root)
-        texts = {}
-        for root in roots:
-            site = Site(machine=context.machine, root=root)
-            for path in (each for r in context.renderers for each in r.instruction_files(site)):
-                try:
-                    texts[path.name if root else str(path)] = read_text(path)
-                except WoodshedError:
-                    continue
-        return texts
 
-    return lambda db: Proposer(db, context.machine.user, settings, instructions)
+def instructions_of(context: Context, here: Sequence[str], profile: str) -> dict[str, str]:
+    """Another project's files are not at hand, so its lessons meet only the user's own."""
+    roots: list[Path | None] = [None]
+    if profile in here or profile == PERSONAL:
+        roots.append(context.root)
+    texts = {}
+    for root in roots:
+        site = Site(machine=context.machine, root=root)
+        for path in (each for r in context.renderers for each in r.instruction_files(site)):
+            try:
+                texts[path.name if root else str(path)] = read_text(path)
+            except WoodshedError:
+                continue
+    return texts

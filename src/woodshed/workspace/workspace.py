@@ -12,21 +12,21 @@ from woodshed.loop.observe.stage import Progress
 from woodshed.store.database import Store
 from woodshed.workspace import improvement, observation
 from woodshed.workspace.context import Context
-from woodshed.workspace.findings import Findings
-from woodshed.workspace.graph import CodeGraph
-from woodshed.workspace.models import Models
-from woodshed.workspace.profiles import Profiles
 from woodshed.workspace.proposals import Proposals
-from woodshed.workspace.runs import Runs
-from woodshed.workspace.status import Overview, overview
-from woodshed.workspace.trials import Trials
 
 if TYPE_CHECKING:
     from woodshed.workspace.data import Data
+    from woodshed.workspace.findings import Findings
+    from woodshed.workspace.graph import CodeGraph
     from woodshed.workspace.jobs.api import Jobs
     from woodshed.workspace.live import Live
+    from woodshed.workspace.models import Models
+    from woodshed.workspace.profiles import Profiles
     from woodshed.workspace.recording import Recorder
+    from woodshed.workspace.runs import Runs
+    from woodshed.workspace.status import Overview
     from woodshed.workspace.tasks import Tasks
+    from woodshed.workspace.trials import Trials
 
 
 class Workspace:
@@ -40,6 +40,7 @@ class Workspace:
 
     Inside a known project, lists cover that project; elsewhere, or with `everywhere`, all of them.
     `data` is the store's folder: by default `WOODSHED_HOME`, else the user's data folder.
+    Most parts load on first use, so that a command pays only for its own.
     """
 
     def __init__(
@@ -53,13 +54,7 @@ class Workspace:
         url = None if data else machine.environment.get("WOODSHED_DATABASE_URL")
         store = Store(Path(data) if data else data_folder(machine), url)
         self.context = Context(machine, store, everywhere)
-        self.runs = Runs(self.context)
-        self.findings = Findings(self.context)
         self.proposals = Proposals(self.context)
-        self.profiles = Profiles(self.context)
-        self.trials = Trials(self.context)
-        self.models = Models(self.context)
-        self.graph = CodeGraph(self.context)
 
     @cached_property
     def data(self) -> "Data":
@@ -69,7 +64,6 @@ class Workspace:
 
     @cached_property
     def tasks(self) -> "Tasks":
-        """Loaded on use, since it brings in all that practice needs."""
         from woodshed.workspace.tasks import Tasks
 
         return Tasks(self.context)
@@ -85,6 +79,42 @@ class Workspace:
         from woodshed.workspace.live import Live
 
         return Live(self.context)
+
+    @cached_property
+    def profiles(self) -> "Profiles":
+        from woodshed.workspace.profiles import Profiles
+
+        return Profiles(self.context)
+
+    @cached_property
+    def trials(self) -> "Trials":
+        from woodshed.workspace.trials import Trials
+
+        return Trials(self.context)
+
+    @cached_property
+    def models(self) -> "Models":
+        from woodshed.workspace.models import Models
+
+        return Models(self.context)
+
+    @cached_property
+    def graph(self) -> "CodeGraph":
+        from woodshed.workspace.graph import CodeGraph
+
+        return CodeGraph(self.context)
+
+    @cached_property
+    def runs(self) -> "Runs":
+        from woodshed.workspace.runs import Runs
+
+        return Runs(self.context)
+
+    @cached_property
+    def findings(self) -> "Findings":
+        from woodshed.workspace.findings import Findings
+
+        return Findings(self.context)
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""
@@ -118,8 +148,10 @@ class Workspace:
         """Observes, diagnoses and proposes. With `last`, the report is saved as well."""
         return improvement.improve(self.context, paths, project, last, progress)
 
-    def status(self) -> Overview:
+    def status(self) -> "Overview":
         """Where things stand, with the field score of each applied fix."""
+        from woodshed.workspace.status import overview
+
         return overview(self.context)
 
     def close(self) -> None:

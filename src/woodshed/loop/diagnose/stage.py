@@ -7,10 +7,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from woodshed import __version__
 from woodshed.core.detectors import Detector
 from woodshed.core.events import Event
 from woodshed.core.findings import Finding, FindingStatus, Occurrence
 from woodshed.core.projects import Scope, in_scope
+from woodshed.core.records import fingerprint
 from woodshed.core.reports import newest
 from woodshed.core.runs import Run
 from woodshed.core.settings import DiagnoseSettings
@@ -21,6 +23,7 @@ from woodshed.store.findings import Stored
 from woodshed.store.scans import Scan
 from woodshed.store.sweep import sweep
 
+_DIAGNOSIS = "diagnosis"
 _PIECE_EVENTS = 20_000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _log = logging.getLogger(__name__)
@@ -32,8 +35,21 @@ def diagnose(
     settings: DiagnoseSettings,
     user: str,
     window: tuple[Scope, int] | None = None,
+    afresh: bool = True,
 ) -> None:
-    """With a `window`, the findings of its scope come from the last so many runs alone."""
+    """With a `window`, the findings of its scope come from the last so many runs alone.
+
+    Unless `afresh`, findings stand while their runs, detectors and settings are the same.
+    """
+    with store.read() as db:
+        tuning = [
+            (each.name, each.version, repr(getattr(each, "pattern", ""))) for each in detectors
+        ]
+        inputs = fingerprint(__version__, tuning, settings, window, runs.state(db))
+        drawn = journal.latest(db, _DIAGNOSIS)
+    unchanged = drawn is not None and drawn.details["inputs"] == inputs
+    if unchanged and not afresh:
+        return
     scan_changed_runs(store, detectors)
     scope, last = window or (None, None)
     with store.read() as db:
@@ -45,6 +61,8 @@ def diagnose(
         ]
     with store.write() as db:
         _save(db, found, scope, user)
+        if not unchanged:
+            journal.add(db, user, "findings.drawn", _DIAGNOSIS, inputs=inputs)
 
 
 def scan_new_run(

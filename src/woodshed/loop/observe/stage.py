@@ -39,7 +39,8 @@ class Observer:
     sources: Sequence[Source]
     locate: Locate
     progress: Progress | None = None
-    scan: Scanner | None = None
+    scan: Callable[[], Scanner] | None = None
+    """Called only if there is something to read, since detectors take time to load."""
     _skipped: list[Skipped] = field(default_factory=list)
     _grown: set[str] = field(default_factory=set)
     _files: set[Path] = field(default_factory=set)
@@ -65,7 +66,7 @@ class Observer:
 
     def _read(self, changed: Sequence[Candidate]) -> Iterator[list[Piece]]:
         """What to store in each transaction, in the order of the files."""
-        reader = Reader(self.sources, self.scan)
+        reader = Reader(self.sources, self.scan() if self.scan and changed else None)
 
         def read_group(group: _Group) -> list[Piece]:
             return [piece for each in group for piece in reader.pieces(*each)]

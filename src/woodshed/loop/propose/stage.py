@@ -55,6 +55,7 @@ class Proposer:
 
     def __post_init__(self) -> None:
         self._known = {each.id: each for each in proposals.everything(self.db)}
+        self._drafted: dict[tuple[str, ComponentKind], Proposal | None] = {}
 
     def propose(self, ranked: Sequence[Finding], kind: ComponentKind | None = None) -> list[Draft]:
         """In order of rank, so that the best lessons get the notebook's room."""
@@ -106,10 +107,14 @@ class Proposer:
         ]
 
     def _draft(self, finding: Finding, kind: ComponentKind | None) -> list[Proposal]:
-        chosen = [drafter for each, drafter in _drafters("draft").items() if kind in (None, each)]
-        drafted = [each for drafter in chosen if (each := drafter(self.db, finding))]
-        if not drafted and kind and (drafter := _drafters("draft_on_request").get(kind)):
-            return [each] if (each := drafter(self.db, finding)) else []
+        drafted: list[Proposal] = []
+        for each, drafter in _drafters("draft").items():
+            if kind in (None, each):
+                if (finding.id, each) not in self._drafted:  # A back-test reads all history.
+                    self._drafted[finding.id, each] = drafter(self.db, finding)
+                drafted += filter(None, [self._drafted[finding.id, each]])
+        if not drafted and kind and (on_request := _drafters("draft_on_request").get(kind)):
+            return [draft] if (draft := on_request(self.db, finding)) else []
         return drafted
 
     def file(self, finding: Finding, draft: Proposal) -> Draft:
