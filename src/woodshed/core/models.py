@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar, runtime_checkable
 
 import msgspec
 from msgspec.structs import replace
@@ -92,6 +92,13 @@ class Backend(Protocol):
     name: str
 
     def complete(self, request: Request) -> Reply: ...
+
+
+@runtime_checkable
+class Batching(Protocol):
+    """A backend that writes several free texts faster together than one by one."""
+
+    def complete_all(self, requests: Sequence[Request]) -> list[Reply]: ...
 
 
 class Exchange(Record, frozen=True, kw_only=True):
@@ -196,6 +203,23 @@ class Model:
         """Free text."""
         request = self.request(prompt, max_tokens=max_tokens, temperature=temperature, seed=seed)
         return self.send(request, lambda reply: reply.text.strip())
+
+    def write_all(self, requests: Sequence[Request]) -> list[str]:
+        """Free text for each of these requests, which hold no images. A text may be empty."""
+        if not (requests and isinstance(self.backend, Batching)):
+            return [self.send(each, lambda reply: reply.text.strip()) for each in requests]
+        for _ in requests:
+            self.budget.begin_call()
+        at, started = now(), time.monotonic()
+        replies = self.backend.complete_all(requests)
+        seconds = (time.monotonic() - started) / len(requests)
+        for request, reply in zip(requests, replies, strict=True):
+            self.budget.charge(reply)
+            if self._log:
+                self._log(
+                    Exchange(model=self.name, at=at, seconds=seconds, request=request, reply=reply)
+                )
+        return [reply.text.strip() for reply in replies]
 
     def ask(
         self,

@@ -5,6 +5,7 @@ import inspect
 import io
 import time
 from collections import deque
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +17,9 @@ from PIL import Image, ImageOps
 
 from woodshed.core.events import Usage
 from woodshed.core.models import ModelError, Reply, Request, TransientError, Turn, shares
+from woodshed.integrations.models import batches
 
+_BATCH_TOKENS = 3000
 _CACHED_TOKENS = 6000
 _CHUNK_TOKENS = 512
 _LOOP_TOKENS = 48
@@ -31,16 +34,16 @@ class Engine:
     def __init__(self, source: str, adapter: str | None = None) -> None:
         transformers.logging.set_verbosity_error()
         self._source = source
-        config = _fetch(transformers.AutoConfig, source)
+        config = fetch(transformers.AutoConfig, source)
         sees = hasattr(config, "vision_config")
-        self._processor = _fetch(transformers.AutoProcessor, source) if sees else None
-        self._tokenizer = _fetch(transformers.AutoTokenizer, source)
+        self._processor = fetch(transformers.AutoProcessor, source) if sees else None
+        self._tokenizer = fetch(transformers.AutoTokenizer, source)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         kind = (
             transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
         )
         precision = torch.float32 if self._device == "cpu" else "auto"
-        network = _fetch(kind, source, dtype=precision, use_safetensors=True)
+        network = fetch(kind, source, dtype=precision, use_safetensors=True)
         if adapter:
             from peft import PeftModel
 
@@ -87,13 +90,33 @@ class Engine:
         )
         return Reply(text=text, usage=usage, cost_usd=0.0, probabilities=probabilities)
 
+    def complete_all(self, requests: Sequence[Request]) -> list[Reply]:
+        """Free text, many at a time."""
+        prompts = [self._encode(self._render(each.turns), ())[0] for each in requests]
+        longest = max(map(len, prompts)) + max(each.max_tokens for each in requests)
+        size = _BATCH_TOKENS // longest
+        if self._processor or min(size, len(requests)) < 2 or longest > self._window:
+            return [self.complete(each) for each in requests]
+        written: list[list[int]] = []
+        for at in range(0, len(requests), size):
+            part = prompts[at : at + size], requests[at : at + size]
+            written += batches.generate(self._network, self._cache_argument, *part, self._ends)
+        return [
+            Reply(
+                text=self._tokenizer.decode(tokens, skip_special_tokens=True),
+                usage=Usage(input_tokens=len(prompt), output_tokens=len(tokens)),
+                cost_usd=0.0,
+            )
+            for prompt, tokens in zip(prompts, written, strict=True)
+        ]
+
     def _render(self, turns: tuple[Turn, ...]) -> str:
         template = self._processor or self._tokenizer
         if not template.chat_template:
             raise ModelError(f"{self._source} is not a chat model: it has no chat template.")
         messages = []
         for turn in turns:
-            content: Any = self._as_text(turn.text)
+            content: Any = as_text(self._tokenizer, turn.text)
             if self._processor:
                 content = [
                     *[{"type": "image"}] * len(turn.images),
@@ -105,17 +128,6 @@ class Engine:
         return str(
             template.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
         )
-
-    def _as_text(self, text: str) -> str:
-        """Breaks up control tokens, so that text from a transcript cannot start a turn."""
-        for token in self._control_tokens:
-            text = text.replace(token, f"{token[0]} {token[1:]}")
-        return text
-
-    @cached_property
-    def _control_tokens(self) -> list[str]:
-        added = self._tokenizer.added_tokens_decoder.values()
-        return [token.content for token in added if token.special]
 
     def _encode(self, prompt: str, turns: tuple[Turn, ...]) -> tuple[list[int], dict[str, Any]]:
         images = [_open(image) for turn in turns for image in turn.images]
@@ -229,7 +241,15 @@ class Engine:
         return llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=size, eos_token=self._ends)
 
 
-def _fetch(kind: Any, source: str, **options: Any) -> Any:
+def as_text(tokenizer: Any, text: str) -> str:
+    """Breaks up control tokens, so that text from a transcript cannot start a turn."""
+    for token in tokenizer.added_tokens_decoder.values():
+        if token.special:
+            text = text.replace(token.content, f"{token.content[0]} {token.content[1:]}")
+    return text
+
+
+def fetch(kind: Any, source: str, **options: Any) -> Any:
     """From the disk if it is there: once downloaded, a model never touches the network."""
     try:
         transformers.logging.disable_progress_bar()

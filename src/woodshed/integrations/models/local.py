@@ -1,8 +1,9 @@
 """The embedded model: weights from a model hub or a folder, run in this process."""
 
+import gc
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -48,6 +49,10 @@ class LocalBackend:
             engine = self._engine(self._source or (VISION_MODEL if sees else TEXT_MODEL))
             return engine.complete(request)
 
+    def complete_all(self, requests: Sequence[Request]) -> list[Reply]:
+        with _turn:
+            return self._engine(self._source or TEXT_MODEL).complete_all(requests)
+
     def _engine(self, source: str) -> "Engine":
         folder = Path(source)
         if source.startswith(("/", ".")) and not folder.is_dir():
@@ -55,6 +60,13 @@ class LocalBackend:
         # Training may write new weights into the same folder.
         stamp = tuple(each.stat().st_mtime_ns for each in sorted(folder.glob("*.safetensors")))
         return _load(str(folder.resolve()) if folder.is_dir() else source, stamp)
+
+
+def unload() -> None:
+    """Gives the memory back. The next request loads its weights again."""
+    with _turn:
+        _load.cache_clear()
+        gc.collect()
 
 
 @lru_cache(maxsize=3)

@@ -4,6 +4,7 @@ from woodshed.core.agents import Assignment, Setting, UsageLimitError, Work
 from woodshed.core.models import Backend, RateLimitError
 from woodshed.integrations.agents.builtin.conversation import Conversation
 from woodshed.integrations.agents.builtin.plans import solve
+from woodshed.integrations.models.adapters import adapted
 from woodshed.integrations.models.choice import backend_named
 
 
@@ -16,9 +17,12 @@ class BuiltinAgent:
         environment = setting.machine.environment
         model = setting.profile.model or environment.get("WOODSHED_MODEL") or "local"
         self._backend: Backend = backend_named(model, environment)
+        self._model, self._setting = model, setting
 
     def work(self, assignment: Assignment) -> Work:
-        conversation = Conversation(assignment, self._backend)
+        model = adapted(self._model, assignment.profile, self._setting.data)
+        backend = self._backend if model == self._model else backend_named(model, {})
+        conversation = Conversation(assignment, backend)
         try:
             solve(conversation)
         except RateLimitError as error:
