@@ -92,7 +92,8 @@ class ToolRequest(Record, frozen=True, kw_only=True):
     profile: str
     examples: tuple[RecordedUse, ...] = ()
     """The model never sees them, or they would be no independent check."""
-    access: Access = Access.NONE
+    access: Access | None = None
+    """Without it, the specification says what the tool needs."""
     by_agent: bool = False
     finding: str | None = None
 

@@ -76,6 +76,8 @@ class Tool(BaseComponent, frozen=True, kw_only=True, tag="tool"):
     """A module of `test_` functions, which imports from `tool`."""
     usage: tuple[str, ...] = ()
     """Example calls, as Python."""
+    cautions: tuple[str, ...] = ()
+    """Calls that are known to fail."""
     allowance: Allowance = Allowance()
 
     @property
@@ -99,6 +101,7 @@ class Tool(BaseComponent, frozen=True, kw_only=True, tag="tool"):
         told = self.specification
         arguments = [f"- {a.name}: {a.description}" for a in told.arguments if a.description]
         usage = [f">>> {each}" for each in self.usage]
+        usage += [f"Known to fail: {each}" for each in self.cautions]
         return "\n".join([told.signature, told.description, *arguments, self.reach, *usage])
 
     def needs(self) -> tuple[Need, ...]:
