@@ -5,6 +5,7 @@ import re
 from woodshed.core.redaction import redact
 
 GAP = "\n[…]\n"
+CODE_SPAN = re.compile(r"(`+) ?(.+?) ?(?<!`)\1(?!`)")
 _MARGIN = 400
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")

@@ -3,9 +3,24 @@
 from datetime import datetime
 
 from woodshed.core.findings import Cost
+from woodshed.core.proposals import Checks
+from woodshed.core.statistics.sequential import Verdict
 from woodshed.core.text import count
+from woodshed.core.trials import Metric
 
 NO_DATA = "no data"
+METRICS = {
+    Metric.SUCCESS: "runs that pass",
+    Metric.FINDING: "runs that pass without making the mistake",
+    Metric.TOKENS: "runs that pass on fewer tokens than the other of their pair",
+    Metric.TIME: "runs that pass sooner than the other of their pair",
+}
+CHECKS = {
+    Checks.PASSED: "passed",
+    Checks.FAILED: "FAILED",
+    Checks.EMPTY: "none that the agent passes, which is no pass",
+    Checks.NOT_RUN: "not run",
+}
 
 
 def amount(number: int | None) -> str:
@@ -35,6 +50,11 @@ def cost(spent: Cost) -> str:
     parts += [f"{amount(spent.tokens)} tokens"] if spent.tokens else []
     parts += [duration(spent.seconds)] if spent.seconds and spent.seconds >= 1 else []
     return ", ".join(parts)
+
+
+def effect(verdict: Verdict) -> str:
+    low, high, gain = (round(100 * each) for each in (*verdict.interval, verdict.effect))
+    return f"{gain:+} points (90% interval {low:+} to {high:+})"
 
 
 def day(at: datetime | None, year: bool = True) -> str:

@@ -44,7 +44,6 @@ class CodeGraph:
 
     def around(self, finding_id: str) -> Graph:
         """The nodes and edges near a finding, from the index as it stands, in any folder."""
-        from woodshed.loop.diagnose.graph import traces
         from woodshed.loop.diagnose.graph.query import Atlas
 
         context = self._context
@@ -52,7 +51,6 @@ class CodeGraph:
             finding = findings.find(db, finding_id)
         here = not finding.projects or not set(finding.projects).isdisjoint(context.projects())
         project = context.checkout.project if here else finding.projects[0]
-        traces.catch_up(context.store, finding.projects)
         with context.store.read() as db:
             return Atlas(db, project, finding.projects).around(finding)
 

@@ -53,7 +53,17 @@ class Workspace:
         machine = this_machine(Path(folder) if folder else None)
         url = None if data else machine.environment.get("WOODSHED_DATABASE_URL")
         store = Store(Path(data) if data else data_folder(machine), url)
-        self.context = Context(machine, store, everywhere)
+        self._open(Context(machine, store, everywhere))
+
+    @classmethod
+    def _on(cls, context: Context) -> Self:
+        """For a server: each visitor gets a context of their own, on the one open store."""
+        workspace = cls.__new__(cls)
+        workspace._open(context)
+        return workspace
+
+    def _open(self, context: Context) -> None:
+        self.context = context
         self.proposals = Proposals(self.context)
 
     @cached_property

@@ -11,9 +11,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from woodshed.core.text import printable
+from woodshed.core.text import CODE_SPAN, printable
 
-_CODE_SPAN = re.compile(r"(`+) ?(.+?) ?(?<!`)\1(?!`)")
 _DIFF_STYLES = {"+": "green", "-": "red"}
 _PADDING = re.compile(r" +(?=(?:\x1b\[0m)?$)", re.MULTILINE)
 _PIPE_WIDTH = 100
@@ -40,7 +39,7 @@ def plain(text: object, style: str = "") -> Text:
 def prose(text: str, style: str = "") -> Text:
     """Code spans are coloured, and keep their backticks so that they survive a paste."""
     result = plain(text, style)
-    result.highlight_regex(_CODE_SPAN, "cyan")
+    result.highlight_regex(CODE_SPAN, "cyan")
     return result
 
 

@@ -16,19 +16,7 @@ from woodshed.core.text import count
 from woodshed.core.trials import Metric, Totals, Trial, TrialStatus
 from woodshed.loop.prove.planning import Estimate
 
-_METRICS = {
-    Metric.SUCCESS: "runs that pass",
-    Metric.FINDING: "runs that pass without making the mistake",
-    Metric.TOKENS: "runs that pass on fewer tokens than the other of their pair",
-    Metric.TIME: "runs that pass sooner than the other of their pair",
-}
 _STYLES = {Proof.IMPROVED: "green", Proof.NO_WORSE: "green", Proof.INCONCLUSIVE: "yellow"}
-_CHECKS = {
-    Checks.PASSED: "passed",
-    Checks.FAILED: "FAILED",
-    Checks.EMPTY: "none that the agent passes, which is no pass",
-    Checks.NOT_RUN: "not run",
-}
 
 
 def trial_json(trial: Trial) -> dict[str, Any]:
@@ -57,7 +45,7 @@ def show_plan(trial: Trial, estimate: Estimate) -> None:
         ("Resumes", resumed if trial.unfinished else None),
         ("Tests", "its removal: the live profile, without it and with" if trial.removal else None),
         ("Agent", " with ".join(filter(None, (player.command or player.agent, player.model)))),
-        ("Counts", f"{_METRICS[plan.metric]}, on {count(len(plan.tasks), 'task')}"),
+        ("Counts", f"{wording.METRICS[plan.metric]}, on {count(len(plan.tasks), 'task')}"),
         ("Cost", _cost(estimate)),
         ("Detects", _detectable(plan.detectable_effect)),
         ("Try", tries if plan.attempt > 1 else None),
@@ -126,12 +114,7 @@ def pause(trial: Trial) -> str:
 def summary(verdict: Verdict) -> str:
     if not verdict.runs:
         return verdict.outcome
-    return f"{verdict.outcome}, {_effect(verdict)} in {count(verdict.runs, 'run')}"
-
-
-def _effect(verdict: Verdict) -> str:
-    low, high, effect = (round(100 * each) for each in (*verdict.interval, verdict.effect))
-    return f"{effect:+} points (90% interval {low:+} to {high:+})"
+    return f"{verdict.outcome}, {wording.effect(verdict)} in {count(verdict.runs, 'run')}"
 
 
 def show_trial(trial: Trial) -> None:
@@ -153,8 +136,8 @@ def _figures(trial: Trial, verdict: Verdict) -> list[tuple[str, str | None]]:
     retried = f", and {trial.retries} that broke and were run again" if trial.retries else ""
     passed = _change(without.passed, with_it.passed, without.runs)
     return [
-        ("Effect", _effect(verdict)),
-        ("Rate", f"{rates} ({_METRICS[trial.plan.metric]})"),
+        ("Effect", wording.effect(verdict)),
+        ("Rate", f"{rates} ({wording.METRICS[trial.plan.metric]})"),
         ("Passed", None if trial.plan.metric is Metric.SUCCESS else passed),
         ("Mistake", _change(without.recurred, with_it.recurred, without.runs)),
         ("Tokens", _tokens(without, with_it) or "not reported by this agent"),
@@ -194,7 +177,7 @@ def _tasks(trial: Trial) -> Any:
 
 
 def checks_text(checks: Checks) -> str:
-    return _CHECKS[checks]
+    return wording.CHECKS[checks]
 
 
 def show_replay(replay: Replay) -> None:

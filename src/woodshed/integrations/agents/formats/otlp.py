@@ -52,10 +52,12 @@ def convert(request: object, pointer: str | None = None) -> Batch:
     """The runs and events in one decoded export request. A pure function.
 
     Each span is converted by itself, so a trace may come in any number of requests, in any
-    order, and twice. A trace is a run, and the traces of one conversation share a root.
+    order, and twice. A trace is a run, and the traces of one conversation share a root. Each span
+    that is left out is one problem.
     """
     runs: dict[str, Run] = {}
     events: list[Event] = []
+    problems: list[str] = []
     for group in Node(request).any_of("resourceSpans", "resource_spans", "batches"):
         resource = _attributes(group["resource"])
         for scope in group.any_of("scopeSpans", "scope_spans", "instrumentationLibrarySpans"):
@@ -65,7 +67,9 @@ def convert(request: object, pointer: str | None = None) -> Batch:
                 if run.native_id and (found := list(_events(span, attributes, run.id, pointer))):
                     runs[run.id] = _fuller(runs.get(run.id), run)
                     events += found
-    return Batch(runs=list(runs.values()), events=events)
+                else:
+                    problems.append("A span has no GenAI or OpenInference attributes.")
+    return Batch(runs=list(runs.values()), events=events, problems=problems)
 
 
 def _fuller(known: Run | None, run: Run) -> Run:

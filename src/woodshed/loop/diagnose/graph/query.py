@@ -12,7 +12,7 @@ from woodshed.core.findings import Finding, FindingKind, Occurrence
 from woodshed.core.graph import Edge, Graph, Node, NodeKind, Place, Relation, Trouble
 from woodshed.core.records import fingerprint
 from woodshed.loop.diagnose.graph.structure import Structure
-from woodshed.loop.diagnose.graph.traces import traces
+from woodshed.loop.diagnose.graph.traces import traces, traces_in
 from woodshed.store import findings, graph, profiles, proposals, root_causes
 from woodshed.store.database import Transaction
 
@@ -115,7 +115,8 @@ class Atlas:
         """A finding, the code that it touches, and the plans and tools that came of it."""
         drawing, events = Drawing(), {each.event for each in finding.evidence}
         centre = self._draw_finding(drawing, finding)
-        own = [each for each in self._traces if each.event in events]
+        cited = traces_in(self._db, {each.run for each in finding.evidence})
+        own = [each for each in cited if each.event in events]
         troubles = self._troubles(own, lambda _: True)
         for error in self._draw_troubles(drawing, troubles):
             drawing.edge(error, _R.PART_OF, centre)

@@ -66,6 +66,16 @@ def traces(db: Transaction, projects: tuple[str, ...]) -> list[Occurrence]:
     return [replace(each, root=known[each.run].root) for each in found if each.run in known]
 
 
+def traces_in(db: Transaction, run_ids: set[str]) -> list[Occurrence]:
+    """Read afresh, for a question about a few runs that must not wait for all the others."""
+    found = filter(None, (runs.get(db, each) for each in sorted(run_ids)))
+    return [
+        replace(each, root=run.root)
+        for run in found
+        for each in trace(run, list(events.of_run(db, run.id)))
+    ]
+
+
 def mentions(text: str, folder: str | None) -> list[tuple[str, int | None]]:
     """The source files in a message, with their lines. Those with a line tell more."""
     found = [
