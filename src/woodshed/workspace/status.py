@@ -16,7 +16,7 @@ from woodshed.loop.prove.monitor import Monitor
 from woodshed.store import alerts, findings, proposals, runs, trials
 from woodshed.workspace.context import Context
 
-_ALERTS_SHOWN_FOR = timedelta(days=14)
+ALERTS_SHOWN_FOR = timedelta(days=14)
 
 
 class Overview(Record, frozen=True, kw_only=True):
@@ -58,7 +58,7 @@ def overview(context: Context) -> Overview:
         found = findings.current(db, scope)
         drafted = {each.id: each for each in proposals.everything(db, scope)}
         unfinished = tuple(each for each in trials.everything(db, scope) if each.unfinished)
-        raised = alerts.since(db, now() - _ALERTS_SHOWN_FOR)
+        raised = alerts.since(db, now() - ALERTS_SHOWN_FOR)
     fixes = watches(context, list(drafted.values()))
     splits = [task.split for task in Library(context.root).checked()]
     statuses = [each.status for each in drafted.values()]
