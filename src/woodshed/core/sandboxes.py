@@ -24,6 +24,8 @@ class Limits(Record, frozen=True, kw_only=True):
     """Of each stream. Past it, the head and the tail are kept."""
     file_mb: int = 4096
     processes: int = 1024
+    scratch_mb: int | None = None
+    """The size of `/tmp` and of `/dev/shm`. With it, all else but writable mounts is read-only."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ class Bubblewrap:
         launch = [self._program or "bwrap", *self._system]
         if room.network:
             launch += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
+        for folder in ("/tmp", "/dev/shm") if limits.scratch_mb else ():
+            launch += ["--size", str((limits.scratch_mb or 0) << 20), "--tmpfs", folder]
         python, needs = self._python
         mounts = distinct([*(needs if room.endpoint else ()), *room.mounts])
         for mount in sorted(mounts, key=lambda each: each.target.rstrip("/").count("/")):
@@ -59,6 +61,8 @@ class Bubblewrap:
                 launch += ["--bind" if mount.writable else "--ro-bind", source, mount.target]
         for name, value in (_DEFAULTS | dict(room.environment)).items():
             launch += ["--setenv", name, value]
+        if limits.scratch_mb:
+            launch += ["--remount-ro", "/dev", "--remount-ro", "/"]
         launch += ["--chdir", room.folder, "--"]
         launch += first_process(command, room, limits, stdin, python)
         return supervise(launch, room, limits, stdin, environment={})

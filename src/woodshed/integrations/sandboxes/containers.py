@@ -58,6 +58,9 @@ class _Container:
             *(f"--mount={_bind(mount)}" for mount in room.mounts),
             *(f"--env={key}={value}" for key, value in {**_DEFAULTS, **room.environment}.items()),
         ]
+        if size := limits.scratch_mb:
+            launch += ["--read-only", f"--tmpfs=/tmp:exec,size={size}m", f"--shm-size={size}m"]
+            launch += ["--read-only-tmpfs=false"] if self.name == "podman" else []
         shell, *arguments = first_process(command, room, limits, stdin, "python3")
         launch += [f"--entrypoint={shell}", "--", self._choose(room.image), *arguments]
         return supervise(
