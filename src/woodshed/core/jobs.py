@@ -56,6 +56,8 @@ class Job(Record, frozen=True, kw_only=True):
     blobs: tuple[str, ...] = ()
     """The keys of its settings and tasks, frozen when it was submitted."""
     status: JobStatus = JobStatus.QUEUED
+    round: int = 0
+    """How often it has gone back into the queue. Each round is one workflow to DBOS."""
     tries: int = 0
     """How often a worker has taken it. Only the latest to do so can give it a result."""
     setbacks: int = 0
@@ -67,6 +69,8 @@ class Job(Record, frozen=True, kw_only=True):
     note: str | None = None
     """Why it went back into the queue."""
     spent: Spent = Spent()
+    progress: dict[str, Any] = msgspec.field(default_factory=dict)
+    """What earlier tries saved, to resume from."""
     result: Result | None = None
 
     @property

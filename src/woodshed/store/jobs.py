@@ -1,8 +1,9 @@
 """Jobs: what was asked, what it spent and how it ended. DBOS decides who runs which, and when."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 
+import msgspec
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, Table, Text, select
 from sqlalchemy.sql import func
 
@@ -46,8 +47,9 @@ def add(db: Connection, job: Job, sameness: str) -> None:
 
 def put(db: Connection, job: Job, actor: str, verb: str | None) -> None:
     """Saves a job and journals `job.<verb>`. One that is queued again is handed over again."""
-    values = {"status": job.status, "handed": job.status is not JobStatus.QUEUED}
-    db.execute(table.update().where(table.c.id == job.id), {**values, "body": encode(job)})
+    handed = job.status is not JobStatus.QUEUED
+    values = {"status": job.status, "handed": handed, "body": encode(job)}
+    db.execute(table.update().where(table.c.id == job.id).values(values))
     if verb:
         _record(db, job, actor, verb)
 
@@ -100,10 +102,12 @@ def handed(db: Connection) -> list[Job]:
     return load(db, select(table.c.body).where(table.c.status.in_(OPEN), table.c.handed), Job)
 
 
-def any_open(db: Connection, queues: Sequence[str]) -> list[Job]:
-    """Those that a worker of these queues has yet to finish, oldest first. A few at most."""
+def any_due(db: Connection, queues: Sequence[str], by: datetime) -> bool:
+    """Whether these queues hold a job that is running, or can start by then."""
     query = select(table.c.body).where(table.c.status.in_(OPEN), table.c.queue.in_(queues))
-    return load(db, query, Job)
+    with db.scalars(query.execution_options(yield_per=20)) as bodies:
+        found = (msgspec.json.decode(body, type=Job) for body in bodies)
+        return any(job.not_before is None or job.not_before <= by for job in found)
 
 
 def spent_on(db: Connection, day: date, scope: Scope) -> Spent:

@@ -1,10 +1,14 @@
-"""The journal, read as a stream of events. Writers take turns, so numbers are in commit order."""
+"""What has happened lately, as jobs and triggers ask for it.
+
+The journal is the stream of events. Writers take turns, so its numbers are in commit order.
+"""
 
 import msgspec
 from sqlalchemy import Connection, func, select
 
 from woodshed.core.jobs import Notice
 from woodshed.core.projects import Scope
+from woodshed.core.runs import Run
 from woodshed.store import journal, runs
 from woodshed.store.schema import load, within
 
@@ -26,6 +30,13 @@ def field_runs(db: Connection, scope: Scope) -> int:
     columns = runs.table.c
     query = select(func.count()).where(~columns.practice, columns.id == columns.root)
     return db.scalar(query.where(within(columns.project, scope))) or 0
+
+
+def practice_runs(db: Connection, scope: Scope, limit: int) -> list[Run]:
+    """The latest."""
+    columns = runs.table.c
+    query = select(columns.body).where(columns.practice, within(columns.project, scope))
+    return load(db, query.order_by(columns.ended_at.desc().nulls_last()).limit(limit), Run)
 
 
 def add_notice(db: Connection, notice: Notice, actor: str) -> None:

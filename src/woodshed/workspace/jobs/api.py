@@ -29,11 +29,15 @@ class Jobs:
         *,
         priority: int | None = None,
         again: bool = False,
+        here: bool = False,
     ) -> Job:
-        """If the same job is still open, that one is returned, unless it is wanted `again`."""
+        """If the same job is still open, that one is returned, unless it is wanted `again`.
+
+        `here` keeps it from the workers of other machines.
+        """
         from woodshed.workspace.jobs import submission
 
-        job = submission.prepare(self._context, kind, request or {}, priority)
+        job = submission.prepare(self._context, kind, request or {}, priority, here=here)
         with self._context.store.write() as db:
             return submission.add(db, job, again=again)
 

@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from msgspec import inspect
+
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.jobs import USUAL_PRIORITY, Job, Result
 from woodshed.core.tasks import Task
@@ -38,6 +40,8 @@ class Shift:
     context: Context
     tasks: Sequence[Task]
     confirm: Callable[[str], bool]
+    save: Callable[[dict[str, Any]], None]
+    """Sets the `progress` that the next try will find in its job."""
 
 
 class LaterError(WoodshedError):
@@ -62,6 +66,21 @@ class Kind(Generic[R]):
             return convert(dict(request), self.request, Path("request"))
         except WoodshedError as error:
             raise UsageError(f"{source}{str(error).removeprefix('request')}") from error
+
+    def from_text(self, typed: Mapping[str, str]) -> dict[str, object]:
+        """A request from the command line, where commas part the items of a list."""
+        info: Any = inspect.type_info(self.request)
+        lists = {e.name for e in info.fields if isinstance(e.type, inspect.VarTupleType)}
+        return {key: value.split(",") if key in lists else value for key, value in typed.items()}
+
+
+def within_budget(context: Context, runs: int) -> None:
+    """Refuses now what could only fail half-way."""
+    if runs > (most := context.settings.jobs.max_runs):
+        raise UsageError(
+            f"That takes up to {runs} runs, and a job may have {most}. "
+            "Raise max_runs under [jobs] in .woodshed/settings.toml."
+        )
 
 
 def names() -> list[str]:

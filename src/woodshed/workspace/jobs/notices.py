@@ -19,12 +19,14 @@ def emit(context: Context, event: str, subject: str, **details: object) -> None:
         journal.add(db, context.machine.user, event, subject, project=project, **details)
 
 
-def notify(context: Context, event: str, subject: str, message: str) -> None:
+def notify(
+    context: Context, event: str, subject: str, message: str, project: str | None = None
+) -> None:
     """To the terminal, to `status`, and to the webhook at `WOODSHED_NOTIFY_URL` if one is set.
 
     The address comes from the environment, since settings arrive with a clone.
     """
-    message, project = one_line(excerpt(message, 1000)), context.projects()[0]
+    message, project = one_line(excerpt(message, 1000)), project or context.projects()[0]
     notice = Notice(at=now(), event=event, subject=subject, project=project, message=message)
     with context.store.write() as db:
         news.add_notice(db, notice, context.machine.user)

@@ -32,12 +32,13 @@ def prepare(
     request: Mapping[str, object],
     priority: int | None = None,
     trigger: str | None = None,
+    here: bool = False,
 ) -> Job:
     if priority is not None and priority not in PRIORITIES:
         raise UsageError(f"A priority goes from 1 (first) to 100, so it cannot be {priority}.")
     chosen, store = kinds.named(kind), context.store
     order = chosen.order(context, chosen.parse(request, f"The {kind} job"))
-    far = order.portable and store.shared
+    far = order.portable and store.shared and not here
     return Job(
         id=secrets.token_hex(6),
         kind=kind,
@@ -58,7 +59,8 @@ def prepare(
 def add(db: Transaction, job: Job, *, again: bool = False) -> Job:
     """The job, or else its twin that is already waiting.
 
-    A trigger's job can follow a twin that is running, which may have missed what fired it.
+    A trigger's job can follow a twin that is running, which may have missed what fired it. But
+    one proposal has only one trial at a time.
     """
     sameness = fingerprint(job.kind, job.request, job.project, job.queue, job.blobs[1:])
     among = (JobStatus.QUEUED,) if job.trigger and job.kind != "trial" else OPEN

@@ -1,5 +1,6 @@
 """Loads a repository's triggers, and fires them by hand or by webhook."""
 
+import difflib
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +18,10 @@ from woodshed.workspace.jobs import submission
 
 TRIGGERS_FILE = Path(".woodshed/triggers.toml")
 
+RUN_OBSERVED = "run.observed"
+
 _SHORTEST_SECRET = 16
+_USUAL_EVENTS = (RUN_OBSERVED, "finding.new", "jam.champion", "trial.ended", "proposal.applied")
 
 
 def load(root: Path) -> tuple[Trigger, ...]:
@@ -46,8 +50,8 @@ def _check(trigger: Trigger) -> None:
         raise WoodshedError("`timezone` goes with `cron`.")
     if trigger.event is None and trigger.every != 1:
         raise WoodshedError("`every` goes with `event`.")
-    if trigger.event is not None and not re.fullmatch(r"[a-z*][a-z0-9_.*?-]*", trigger.event):
-        raise WoodshedError(f"{trigger.event!r} is no event pattern, such as `finding.new.*`.")
+    if trigger.event is not None:
+        _check_event(trigger.event)
     if trigger.secret_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", trigger.secret_env):
         raise WoodshedError("`secret_env` takes the name of a variable, such as CI_HOOK_SECRET.")
     if trigger.files == ():
@@ -56,6 +60,16 @@ def _check(trigger: Trigger) -> None:
         parts = Path(pattern).parts
         if not parts or Path(pattern).is_absolute() or ".." in parts or "\0" in pattern:
             raise WoodshedError(f"{pattern!r} is no pattern for files inside the repository.")
+
+
+def _check_event(pattern: str) -> None:
+    """Plugins can add events, so only a near miss of a usual one is known to be a mistake."""
+    if not re.fullmatch(r"[a-z*][a-z0-9_.*?-]*", pattern):
+        raise WoodshedError(f"{pattern!r} is no event pattern, such as `finding.new.*`.")
+    start = ".".join(pattern.split(".")[:2])
+    if start not in _USUAL_EVENTS and not {"*", "?"} & set(start):
+        for nearest in difflib.get_close_matches(start, _USUAL_EVENTS, n=1, cutoff=0.88):
+            raise WoodshedError(f"No event is called {start!r}. Did you mean `{nearest}`?")
 
 
 def named(root: Path, name: str) -> Trigger:

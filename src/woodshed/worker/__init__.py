@@ -1,0 +1,1 @@
+"""The headless worker. DBOS is imported here and nowhere else."""

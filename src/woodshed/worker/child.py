@@ -1,0 +1,90 @@
+"""Does each job in a process of its own, so that it can be stopped and takes its memory along."""
+
+import contextlib
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from woodshed.core.jobs import Job
+from woodshed.workspace.jobs.shifts import Report, Station, interruption, perform
+
+_GRACE_SECONDS = 10
+_LOOK_SECONDS = 1
+_LOADED_ONCE = [
+    "woodshed.cli.app",
+    "woodshed.worker.child",
+    "woodshed.workspace.jobs.kinds.practice",
+    "woodshed.workspace.jobs.kinds.trial",
+    "woodshed.practice.runner",
+    "woodshed.integrations.sandboxes.choice",
+    "psycopg",
+    "sqlalchemy.dialects.postgresql",
+]
+
+
+def _processes() -> Any:
+    """A fork server starts a child in milliseconds, with none of this process's threads."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return multiprocessing.get_context("spawn")
+    multiprocessing.set_forkserver_preload(_LOADED_ONCE)
+    return multiprocessing.get_context("forkserver")
+
+
+def perform_apart(station: Station, job: Job, objection: Callable[[], Report | None]) -> Report:
+    """`objection` is asked every second. If it has a report, the work is stopped."""
+    processes = _processes()
+    inbox, outbox = processes.Pipe(duplex=False)
+    child = processes.Process(target=_main, args=(station, job, outbox))
+    child.start()
+    outbox.close()
+    try:
+        while not wait([inbox, child.sentinel], _LOOK_SECONDS):
+            if stopped := objection():
+                child.terminate()
+                return stopped
+        with contextlib.suppress(EOFError):
+            if inbox.poll():
+                report: Report = inbox.recv()
+                return report
+        child.join(_GRACE_SECONDS)
+        return interruption(f"Its process died with status {child.exitcode}.")
+    finally:
+        inbox.close()
+        child.join(_GRACE_SECONDS)
+        _kill_group(child.pid)
+        child.kill()
+        child.join()
+        child.close()
+
+
+def _main(station: Station, job: Job, outbox: Connection) -> None:
+    if sys.platform != "win32":
+        os.setsid()  # Ctrl-C is for the worker, which then puts the job back.
+    # Leaving by an exception closes the runner, and that stops its sandboxes.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=_die_with_worker, daemon=True).start()
+    logging.basicConfig(format="woodshed: %(message)s")
+    report = perform(station, job)
+    with contextlib.suppress(BrokenPipeError):
+        outbox.send(report)
+
+
+def _die_with_worker() -> None:
+    if worker := multiprocessing.parent_process():
+        wait([worker.sentinel])
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(_GRACE_SECONDS)
+        _kill_group(os.getpid())
+
+
+def _kill_group(leader: int) -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)

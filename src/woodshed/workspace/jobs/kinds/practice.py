@@ -1,0 +1,110 @@
+"""Practice runs of one profile, on its weakest classes of task first."""
+
+from datetime import timedelta
+from functools import partial
+from itertools import cycle, islice
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from woodshed.core.attempts import Attempt, Ending
+from woodshed.core.errors import WoodshedError
+from woodshed.core.jobs import USUAL_PRIORITY, Result
+from woodshed.core.profiles import Profile
+from woodshed.core.records import now
+from woodshed.core.runs import Outcome
+from woodshed.core.settings import Section
+from woodshed.core.tasks import Split
+from woodshed.core.text import count
+from woodshed.core.unlocks import has_tag
+from woodshed.core.weak_spots import weakest_first
+from woodshed.integrations.tasks.library import Library
+from woodshed.loop.prove.attempts import with_retries
+from woodshed.store import news
+from woodshed.workspace.capsules import Capsules
+from woodshed.workspace.context import Context
+from woodshed.workspace.jobs.kind import Kind, LaterError, Order, Shift, within_budget
+from woodshed.workspace.practice import default_agent, open_runner, played_by
+from woodshed.workspace.practice_requests import PracticeRequests
+from woodshed.workspace.profiles import Profiles
+
+_USUAL_RUNS = 5
+_PAUSE_SECONDS = 900
+_RUNS_REMEMBERED = 500
+
+
+class Request(Section, frozen=True, kw_only=True):
+    profile: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    tasks: tuple[str, ...] = ()
+    tag: str | None = None
+    runs: Annotated[int, Meta(ge=1)] | None = None
+    asked: str | None = None
+    """The agent's request for practice that this answers."""
+
+
+def order(context: Context, request: Request) -> Order[Request]:
+    library, profile = Library(context.root), _cast(context, request)
+    tasks = [library.get(name) for name in request.tasks] or library.checked(Split.PRACTICE)
+    tasks = [each for each in tasks if not request.tag or has_tag(each.tags, request.tag)]
+    if not tasks:
+        tagged = f" tagged {request.tag}" if request.tag else ""
+        raise WoodshedError(
+            f"There are no checked practice tasks{tagged}. `woodshed tasks harvest` makes some."
+        )
+    runs = request.runs or (len(tasks) if request.tasks else min(len(tasks), _USUAL_RUNS))
+    within_budget(context, runs)
+    with context.store.read() as db:
+        past = news.practice_runs(db, context.projects(), _RUNS_REMEMBERED)
+    results = [
+        (run.context.get("task", ""), run.outcome is Outcome.SUCCESS)
+        for run in past
+        if run.outcome and (run.context.get("profile"), run.source) == (profile.name, profile.agent)
+    ]
+    chosen = weakest_first(tasks, results)[:runs]
+    agent = profile.command or profile.agent
+    return Order(
+        title=f"{count(runs, 'practice run')} of {profile.name}",
+        request=replace(request, profile=profile.name, agent=agent, model=profile.model, runs=runs),
+        tasks=[task for task, _ in chosen],
+        portable=True,
+        priority=USUAL_PRIORITY + round(40 * chosen[0][1]),
+    )
+
+
+def run(shift: Shift, request: Request) -> Result:
+    context, profile = shift.context, _cast(shift.context, request)
+    done = list(shift.job.progress.get("runs", ()))
+    with open_runner(context, shift.confirm) as runner:
+        runner.prepare(profile, shift.tasks)
+        for task in islice(cycle(shift.tasks), len(done), request.runs):
+            attempt, _ = with_retries(partial(runner.run, profile, task), lambda: True)
+            _must_count(attempt)
+            done.append({"run": attempt.run, "task": task.id, "passed": attempt.passed})
+            shift.save({"runs": done})
+    summary = f"{sum(each['passed'] for each in done)} of {count(len(done), 'run')} passed."
+    if request.asked:
+        ids = [each["run"] for each in done]
+        PracticeRequests(context).complete(request.asked, summary, by=shift.job.user, runs=ids)
+    if profile.version:
+        Capsules(context).refresh(profile.name)
+    return Result(summary=summary, details={"runs": done})
+
+
+def _cast(context: Context, request: Request) -> Profile:
+    profile = Profiles(context).get(request.profile)
+    agent = request.agent or (None if profile.agent else default_agent(context))
+    return played_by(profile, agent, request.model, context.machine)
+
+
+def _must_count(attempt: Attempt) -> None:
+    if attempt.ending is Ending.LIMITED:
+        pause = timedelta(seconds=attempt.retry_after or _PAUSE_SECONDS)
+        raise LaterError(f"A usage limit: {attempt.detail}", now() + pause)
+    if not attempt.counts:
+        raise WoodshedError(f"The runs of {attempt.task} keep breaking: {attempt.detail}")
+
+
+KIND = Kind(request=Request, order=order, run=run)

@@ -1,0 +1,176 @@
+"""Watches one checkout for reasons to queue a job. Any number of workers may watch the same."""
+
+import glob
+import logging
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from woodshed.core.errors import StoreError, WoodshedError
+from woodshed.core.jobs import Job
+from woodshed.core.records import fingerprint, now
+from woodshed.core.requests import RequestStatus
+from woodshed.core.triggers import Trigger
+from woodshed.integrations import cron
+from woodshed.store import marks, news, proposals, trials
+from woodshed.store.journal import Entry
+from woodshed.workspace.context import Context
+from woodshed.workspace.jobs import submission, triggers
+from woodshed.workspace.jobs.notices import notify
+from woodshed.workspace.practice_requests import PracticeRequests
+from woodshed.workspace.status import watches
+
+_log = logging.getLogger(__name__)
+_ALARM_PRIORITY = 10
+_ENTRIES_AT_A_TIME = 5000
+
+
+class Lookout:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.triggers = triggers.load(context.root)
+        self._machine = submission.machine_id(context.store)
+        self._files: dict[str, str] = {}
+        self._runs_monitored = 0
+        self._complaint = ""
+
+    def look(self) -> list[Job]:
+        """The jobs that were queued just now."""
+        # A new context, so that edits to the settings are seen.
+        context = self._context = Context(self._context.machine, self._context.store)
+        try:
+            self.triggers, self._complaint = triggers.load(context.root), ""
+        except WoodshedError as error:
+            if str(error) != self._complaint:
+                _log.warning("%s The triggers from before this edit stay in force.", error)
+            self._complaint = str(error)
+        projects = context.projects()
+        found = [self._check(each, projects) for each in self.triggers if each.causes]
+        return [job for job in (*found, *self._requests(), *self._alarms(projects)) if job]
+
+    def _check(self, trigger: Trigger, projects: tuple[str, ...]) -> Job | None:
+        if trigger.secret_env is not None:
+            return None
+        cause = trigger.cron, trigger.timezone, trigger.files, trigger.event
+        place = (self._machine, str(self._context.root)) if trigger.files else None
+        key = f"trigger-{fingerprint(self._context.checkout.project, trigger.name, cause, place)}"
+        mark = self._mark(key)
+        if trigger.cron:
+            moved, fires = _by_clock(trigger.cron, trigger.timezone, mark)
+        elif trigger.files:
+            moved, fires = self._by_files(key, trigger.files, mark)
+        elif trigger.event == triggers.RUN_OBSERVED:
+            moved, fires = self._by_runs(trigger, projects, mark)
+        else:
+            moved, fires = self._by_events(trigger, projects, mark)
+        if moved == mark:
+            return None
+        make = partial(triggers.job_of, self._context, trigger) if fires else None
+        return self._move(key, mark, moved, make, f"The trigger {trigger.name}")
+
+    def _by_files(self, key: str, patterns: tuple[str, ...], mark: str | None) -> tuple[str, bool]:
+        """It waits until two looks agree, so that a checkout of many files fires once."""
+        before = self._files.get(key)
+        state = self._files[key] = fingerprint(sorted(set(_stats(self._context.root, patterns))))
+        if mark is None:
+            return state, False
+        return (state, True) if state == before else (mark, False)
+
+    def _by_runs(
+        self, trigger: Trigger, projects: tuple[str, ...], mark: str | None
+    ) -> tuple[str, bool]:
+        with self._context.store.read() as db:
+            runs = news.field_runs(db, projects)
+        if mark is None or runs < int(mark):
+            return str(runs), False
+        return (str(runs), True) if runs - int(mark) >= trigger.every else (mark, False)
+
+    def _by_events(
+        self, trigger: Trigger, projects: tuple[str, ...], mark: str | None
+    ) -> tuple[str, bool]:
+        with self._context.store.read() as db:
+            if mark is None:
+                return f"{news.last_number(db)} 0", False
+            last, heard = map(int, mark.split())
+            entries = news.after(db, last, _ENTRIES_AT_A_TIME)
+        heard += sum(_concerns(trigger, entry, projects) for _, entry in entries)
+        return f"{entries[-1][0] if entries else last} {heard % trigger.every}", (
+            heard >= trigger.every
+        )
+
+    def _requests(self) -> Iterator[Job | None]:
+        for asked in PracticeRequests(self._context).list():
+            key = f"request-{asked.id}"
+            if asked.status is RequestStatus.OPEN and not self._mark(key):
+                request = {"profile": asked.profile, "tag": asked.tag, "asked": asked.id}
+                make = partial(submission.prepare, self._context, "practice", request, here=True)
+                yield self._move(key, None, "seen", make, f"{asked.profile}'s request for practice")
+
+    def _alarms(self, projects: tuple[str, ...]) -> Iterator[Job | None]:
+        """One trial for each alarm. Only new runs can raise one."""
+        context = self._context
+        with context.store.read() as db:
+            runs = news.field_runs(db, projects)
+            drafted = proposals.everything(db, projects) if runs != self._runs_monitored else []
+        for watch in watches(context, drafted):
+            with context.store.read() as db:
+                ended = sum(not each.unfinished for each in trials.of_proposal(db, watch.proposal))
+            key = f"alarm-{fingerprint(watch.proposal, watch.applied_at, ended, self._machine)}"
+            if watch.alarm and not self._mark(key):
+                request = {"proposal": watch.proposal}
+                make = partial(submission.prepare, context, "trial", request, _ALARM_PRIORITY)
+                yield self._move(key, None, "seen", make, f"The alarm about {watch.proposal[:8]}")
+        self._runs_monitored = runs
+
+    def _mark(self, key: str) -> str | None:
+        with self._context.store.read() as db:
+            return marks.get(db, key)
+
+    def _move(
+        self, key: str, mark: str | None, moved: str, make: Callable[[], Job] | None, what: str
+    ) -> Job | None:
+        """Of the workers that saw `mark`, one moves it and queues the job."""
+        job, problem = None, None
+        try:
+            job = make() if make else None
+        except StoreError:
+            raise
+        except WoodshedError as error:
+            problem = f"{what} queued nothing. {error}"
+        with self._context.store.write() as db:
+            if marks.get(db, key) != mark:
+                return None
+            marks.put(db, key, moved)
+            added = job and submission.add(db, job)
+        if problem:
+            notify(self._context, "trigger.failed", key, problem)
+        return job if added is job else None
+
+
+def _by_clock(line: str, timezone: str | None, mark: str | None) -> tuple[str, bool]:
+    """Times that were missed, as by a sleeping laptop, are made up for once."""
+    at = now()
+    if mark and at < cron.following(line, timezone, datetime.fromisoformat(mark)):
+        return mark, False
+    return at.isoformat(), mark is not None
+
+
+def _concerns(trigger: Trigger, entry: Entry, projects: tuple[str, ...]) -> bool:
+    details = entry.details
+    about = details.get("projects") or [details.get("project")]
+    ours = about == [None] or any(each in projects for each in about)
+    # Its own jobs' events would keep it firing for ever.
+    return ours and trigger.hears(entry.action) and details.get("trigger") != trigger.name
+
+
+def _stats(root: Path, patterns: tuple[str, ...]) -> Iterator[tuple[str, int, int]]:
+    for pattern in patterns:
+        whole = f"{pattern}/**" if (root / pattern).is_dir() else pattern
+        for name in glob.iglob(whole, root_dir=root, recursive=True):  # noqa: PTH207
+            try:
+                found = (root / name).stat()
+            except OSError:  # Deleted since it was listed.
+                continue
+            if not (root / name).is_dir():
+                yield ascii(name), found.st_mtime_ns, found.st_size
