@@ -3,10 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from woodshed.core.needs import McpServer
 from woodshed.core.records import Record
-
-SERVER = McpServer(name="woodshed", command=("woodshed", "mcp"))
 
 OWN_TOOLS = frozenset(
     "recall skill_notebook_append skill_notebook_edit self_improvement_maintenance findings "

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from threading import Event
@@ -11,7 +12,7 @@ from msgspec.structs import asdict
 from woodshed.core.callers import caller_of
 from woodshed.core.errors import WoodshedError
 from woodshed.core.excerpts import safe_value
-from woodshed.core.needs import Hook, Moment, Need
+from woodshed.core.needs import Hook, McpServer, Moment, Need
 from woodshed.core.placements import Placement
 from woodshed.core.records import Record
 from woodshed.core.renderers import Site, meet
@@ -34,7 +35,6 @@ _CAPTURE = [
     Hook(moment=moment, job="capture")
     for moment in (Moment.PROMPT, Moment.PERMISSION, Moment.AFTER_TOOL)
 ]
-_FOR_CLIENTS: list[Need] = [*_CAPTURE, AGENT_INSIGHTS]
 _PROGRAMS = {"claude-code": "claude"}
 
 
@@ -84,7 +84,7 @@ class Live:
         renderers = [each for each in self._installed() if each.name == client]
         if not renderers:
             raise WoodshedError(f"{client} is not installed here.")
-        return self._install(client, meet(_FOR_CLIENTS, self._site, renderers), confirm)
+        return self._install(client, meet(self._needs, self._site, renderers), confirm)
 
     def install_git_hooks(self, *, confirm: Confirm) -> list[FileEdit]:
         return self._install(self._context.checkout.root, self._git_placements(), confirm)
@@ -92,7 +92,7 @@ class Live:
     def remove_hooks(self, *, confirm: Confirm) -> list[FileEdit]:
         """All that `init` installed. Guards and examples go with `rollback`."""
         sound = [each for each in self._installed() if not self._client(each).problem]
-        expected = [*meet(_FOR_CLIENTS, self._site, sound), *self._git_placements()]
+        expected = [*meet(self._needs, self._site, sound), *self._git_placements()]
         return setup.remove(self._context.store, self._context.machine, expected, confirm)
 
     def watch(
@@ -148,6 +148,21 @@ class Live:
         return own_commands.read(self._context.store.folder)
 
     @property
+    def _needs(self) -> list[Need]:
+        """Clients may start the server without our PATH, and Codex without our variables."""
+        environment = self._context.machine.environment
+        command = (
+            sys.executable,
+            "-P",
+            "-m",
+            "woodshed",
+            "mcp",
+        )  # -P: no imports from the project.
+        moved = environment.get("WOODSHED_HOME") and not environment.get("WOODSHED_DATABASE_URL")
+        data = ("--data", str(self._context.store.folder.resolve())) if moved else ()
+        return [*_CAPTURE, AGENT_INSIGHTS, McpServer(name="woodshed", command=(*command, *data))]
+
+    @property
     def _git_subject(self) -> str:
         return f"git hooks of {self._context.checkout.project}"
 
@@ -166,7 +181,7 @@ class Live:
         site, name = self._site, renderer.name
         try:
             takes_hooks = bool(meet(_CAPTURE, site, [renderer]))
-            edits = setup.pending(meet(_FOR_CLIENTS, site, [renderer]))
+            edits = setup.pending(meet(self._needs, site, [renderer]))
         except WoodshedError as error:
             return Client(name=name, takes_hooks=False, files=(), problem=str(error))
         return Client(name=name, takes_hooks=takes_hooks, files=tuple(e.path for e in edits))

@@ -14,7 +14,7 @@ def init(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Find your agents, and offer hooks that capture what their transcripts leave out."""
+    """Find your agents, and offer them the MCP server and hooks for live capture."""
     from msgspec.structs import asdict
 
     from woodshed.cli.views import live

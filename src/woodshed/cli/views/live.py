@@ -15,6 +15,9 @@ _CAPTURED = """\
   - your prompts, and the agent's tool calls with the start and end of their output,
     for a session that keeps no transcript
 Secrets are redacted before anything is written, and it all stays in Woodshed's store."""
+_SERVED = """\
+The MCP server lets an agent recall what it has learned, and propose lessons and tools, which
+wait for your review. Its edits replay your regression tasks, if you have any: that costs tokens."""
 _AUTHORS = {Actor.USER: "by hand", Actor.AGENT: "by an agent's command", Actor.SYSTEM: "by git"}
 
 
@@ -34,11 +37,13 @@ def show_setup(setup: Setup, stderr: bool) -> None:
         )
     if any(client.takes_hooks for client in setup.clients):
         lines += ["", _CAPTURED]
+    if setup.clients:
+        lines += ["", _SERVED]
     console(stderr).print(prose("\n".join(lines) + "\n"), soft_wrap=True)
 
 
 def client_question(client: Client) -> str:
-    what = "hooks and /agent-insights" if client.takes_hooks else "/agent-insights"
+    what = f"{'hooks, ' * client.takes_hooks}the MCP server and /agent-insights"
     return f"Add {what} to {client.name} ({', '.join(map(short_path, client.files))})?"
 
 
@@ -75,6 +80,5 @@ def show_round(latest: Round) -> None:
 def _state(client: Client) -> str:
     if client.problem:
         return client.problem
-    if not client.takes_hooks:
-        return "it takes no hooks."
-    return "not set up yet." if client.files else "hooks are in place."
+    state = "not set up yet." if client.files else "set up."
+    return state if client.takes_hooks else f"{state} It takes no hooks."

@@ -1,0 +1,93 @@
+"""Serves a toolbox over standard input and output. Its tools are defined in `workspace`."""
+
+import logging
+from typing import Any
+
+import anyio
+from anyio.to_thread import run_sync
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.session import ServerSession
+from mcp.server.stdio import stdio_server
+
+from woodshed import __version__
+from woodshed.core.errors import WoodshedError
+from woodshed.core.toolsets import ToolSpec
+from woodshed.workspace.toolbox.toolbox import Toolbox
+
+_INSTRUCTIONS = (
+    "Woodshed keeps what agents have learned in this project. Call `recall` before a task and "
+    "after a failure. When you learn something that will hold in later sessions, propose it with "
+    "`skill_notebook_append`. Only your user can approve a change."
+)
+_WATCH_SECONDS = 3
+
+
+def serve(toolbox: Toolbox) -> None:
+    """Until the client closes the input."""
+    anyio.run(_Connection(toolbox).run)
+
+
+class _Connection:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        self._session: ServerSession | None = None
+        self._listed: list[ToolSpec] | None = None
+
+    async def run(self) -> None:
+        server: Server[Any] = Server(
+            "woodshed",
+            version=__version__,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=self._list,
+            on_call_tool=self._call,
+        )
+        options = server.create_initialization_options(NotificationOptions(tools_changed=True))
+        async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+            tasks.start_soon(self._watch)
+            await server.run(reading, writing, options)
+            tasks.cancel_scope.cancel()
+
+    async def _list(
+        self, context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        self._meet(context.session)
+        self._listed = specs = await run_sync(self._toolbox.specs)
+        return types.ListToolsResult(tools=list(map(_tool, specs)))
+
+    async def _call(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        self._meet(context.session)
+        reply = await run_sync(self._toolbox.call, params.name, params.arguments or {})
+        content = types.TextContent(type="text", text=reply.text)
+        return types.CallToolResult(content=[content], is_error=reply.failed)
+
+    def _meet(self, session: ServerSession) -> None:
+        if self._session is None and session.client_params:
+            self._toolbox.meet(session.client_params.client_info.name)
+        self._session = session
+
+    async def _watch(self) -> None:
+        """A person approves in another terminal, and the agent should not need a restart."""
+        while True:
+            try:
+                await run_sync(self._toolbox.end_expired_overrides)
+                specs = await run_sync(self._toolbox.specs)
+            except WoodshedError as error:
+                logging.getLogger(__name__).warning("%s", error)
+            else:
+                if self._session and self._listed not in (None, specs):
+                    self._listed = specs
+                    await self._session.send_tool_list_changed()
+            await anyio.sleep(_WATCH_SECONDS)
+
+
+def _tool(spec: ToolSpec) -> types.Tool:
+    return types.Tool(
+        name=spec.name,
+        description=spec.description,
+        input_schema=spec.schema,
+        annotations=types.ToolAnnotations(read_only_hint=spec.read_only, open_world_hint=False),
+    )
