@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from woodshed.core.errors import NotFoundError, UsageError
 from woodshed.core.graph import Graph, Indexed, Place, ToolEntry
 from woodshed.store import findings, graph
+from woodshed.workspace import tool_graph
 from woodshed.workspace.context import Context
 
 
@@ -34,6 +35,7 @@ class CodeGraph:
         self.index()
         inside = self._inside(Path(path))
         traces.catch_up(context.store, projects)
+        tool_graph.catch_up(context, projects)
         with context.store.read() as db:
             place = Atlas(db, context.checkout.project, projects).place(inside)
         if not (place.troubles or (context.root / inside).exists()):
@@ -67,6 +69,7 @@ class CodeGraph:
 
     def tools(self) -> list[ToolEntry]:
         projects = self._context.projects()
+        tool_graph.catch_up(self._context, projects)
         with self._context.store.read() as db:
             return graph.tools_of(db, projects)
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.runs import Runs
     from woodshed.workspace.status import Overview
     from woodshed.workspace.tasks import Tasks
+    from woodshed.workspace.tools import Tools
     from woodshed.workspace.trials import Trials
 
 
@@ -125,6 +126,12 @@ class Workspace:
         from woodshed.workspace.findings import Findings
 
         return Findings(self.context)
+
+    @cached_property
+    def tools(self) -> "Tools":
+        from woodshed.workspace.tools import Tools
+
+        return Tools(self.context)
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""

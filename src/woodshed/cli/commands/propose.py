@@ -1,10 +1,15 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from woodshed.cli import options
+from woodshed.cli.commands.tools import Examples, Reach
 from woodshed.cli.options import All, Json
 from woodshed.core.components import ComponentKind
+from woodshed.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from woodshed.workspace.toolmaking import Made
 
 app = options.new_app()
 
@@ -17,6 +22,11 @@ def propose(
     kind: Annotated[
         ComponentKind | None, typer.Option(case_sensitive=False, help="Draft only this kind.")
     ] = None,
+    request: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Say what a new tool is to do.")
+    ] = None,
+    examples: Examples = None,
+    access: Reach = None,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Drafts where rules have no fix.")
     ] = None,
@@ -26,7 +36,20 @@ def propose(
     """Draft fixes for findings, or say why there is none."""
     from woodshed.cli.views.proposals import proposal_json, show_proposals
 
+    if request is not None and (finding or kind not in (None, ComponentKind.TOOL)):
+        raise UsageError("--request describes a tool, so it goes with no finding or other kind.")
+    if request is None and (examples or access):
+        raise UsageError("--example and --access go with --request TEXT.")
     with options.open_workspace(everywhere) as workspace:
+        if request is not None:
+            asked = workspace.tools.request(
+                request, examples=examples or (), access=access, model=model
+            )
+            return _report_tools([asked], as_json)
+        if finding and not kind and "opportunity" in workspace.findings.get(finding).details:
+            kind = ComponentKind.TOOL
+        if kind is ComponentKind.TOOL:
+            return _report_tools(workspace.tools.draft(finding, model=model), as_json)
         drafts = workspace.proposals.draft(finding, kind=kind, model=model)
     proposals = list({each.proposal.id: each.proposal for each in drafts if each.proposal}.values())
     for draft in drafts:
@@ -36,3 +59,18 @@ def propose(
         options.print_json(list(map(proposal_json, proposals)))
     elif proposals or not drafts:
         show_proposals(proposals)
+
+
+def _report_tools(made: list["Made"], as_json: bool) -> None:
+    from woodshed.cli.views.proposals import proposal_json
+    from woodshed.cli.views.tools import show_made
+    from woodshed.core.text import printable
+
+    if not as_json:
+        show_made(made)
+        return
+    for each in made:
+        typer.echo(printable(each.message), err=True)
+    options.print_json(
+        [proposal_json(each.proposal) | {"results": each.checks} for each in made if each.proposal]
+    )

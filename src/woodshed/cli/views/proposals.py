@@ -12,6 +12,7 @@ from woodshed.cli.views.status import watch_rows
 from woodshed.cli.views.terminal import diff_text, fields, plain, prose, short_path, show, table
 from woodshed.cli.views.trials import checks_text, summary
 from woodshed.core import gate, wording
+from woodshed.core.components.tool import Tool
 from woodshed.core.errors import WoodshedError
 from woodshed.core.proposals import Checks, Proof, Proposal
 from woodshed.core.text import one_line
@@ -33,7 +34,10 @@ def record_json(workspace: Workspace, proposal: Proposal) -> dict[str, Any]:
         for each in workspace.trials.list(proposal.id)
     ]
     field = next(iter(watches(workspace.context, [proposal])), None)
-    return proposal_json(proposal) | {"trials": trials, "field": field}
+    record = proposal_json(proposal) | {"trials": trials, "field": field}
+    if isinstance(proposal.change.add, Tool):
+        record["results"] = workspace.tools.checks(proposal)
+    return record
 
 
 def applied_json(applied: Applied) -> dict[str, Any]:
@@ -102,7 +106,11 @@ def _record(workspace: Workspace, proposal: Proposal) -> Iterator[tuple[str, str
     for trial in workspace.trials.list(proposal.id):
         result = summary(trial.verdict) if trial.verdict else trial.status
         yield "Trial", f"{wording.day(trial.created_at)}: {result}. {trial.note or ''}"
-    if proposal.checks is not Checks.NOT_RUN:
+    if isinstance(proposal.change.add, Tool):
+        from woodshed.cli.views.tools import proposal_rows
+
+        yield from proposal_rows(workspace, proposal)
+    elif proposal.checks is not Checks.NOT_RUN:
         yield "Checks", proposal.checks
     if proposal.regression is not Checks.NOT_RUN or gate.needs_regression(proposal):
         yield "Regression tasks", checks_text(proposal.regression)

@@ -75,7 +75,7 @@ class OpportunityDetector:
                 title=title,
                 severity=Severity.LOW,
                 recommendation=advice,
-                no_fix="It calls for a tool, not for a rule.",
+                no_fix="It calls for a tool: `woodshed propose --kind tool` drafts one.",
                 details={
                     "opportunity": msgspec.json.decode(msgspec.json.encode(found)),
                     "summary": [["Command", code(found.template, 600)]],
