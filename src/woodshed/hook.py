@@ -7,6 +7,7 @@ needs, and on any fault of ours it says nothing and lets the call through.
 import json
 import os
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,16 +56,21 @@ def _guard(payload: "Payload", client: str) -> int:
     from woodshed.core import guards
 
     given = payload["tool_input"]
-    if payload["tool_name"] not in _SHELLS or guards.INSIST in given["command"]:
+    if payload["tool_name"] not in _SHELLS:
         return 0
     cwd = os.path.join(payload.get("cwd") or os.getcwd(), given.get("dir_path") or "")
     for root, guard in _installed("guards", cwd):
         try:
-            if not _is_for(guard, client):
+            locked_from = guard.get("locked_from")  # A capsule's lock yields to no insisting.
+            insists = guards.INSIST in given["command"]
+            yields = insists if locked_from is None else time.time() < locked_from
+            if yields or not _is_for(guard, client):
                 continue
             met = guards.folders_met(given["command"], guard["words"], guard["unless"])
             if any(root is None or _stays_in(root, cwd, moves) for moves in met):
-                advice = guards.advice(guard["avoid"], guard["use"], guard["error"])
+                advice = guard.get("advice") or guards.advice(
+                    guard["avoid"], guard["use"], guard["error"]
+                )
                 sys.stderr.buffer.write(advice.encode(errors="replace") + b"\n")
                 sys.stderr.flush()
                 return _BLOCK

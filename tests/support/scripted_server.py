@@ -22,8 +22,10 @@ def _anthropic(request, commands):
     done = json.dumps(request.get("messages")).count('"type": "tool_result"')
     has_shell = any(tool.get("name") == "Bash" for tool in request.get("tools", []))
     if has_shell and done < len(commands):
-        block = {"type": "tool_use", "id": _fresh("toolu"), "name": "Bash", "input": {}}
-        arguments = json.dumps({"command": commands[done]})
+        step = commands[done]
+        name, given = ("Bash", {"command": step}) if isinstance(step, str) else step
+        block = {"type": "tool_use", "id": _fresh("toolu"), "name": name, "input": {}}
+        arguments = json.dumps(given)
         delta, stop = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
     else:
         block = {"type": "text", "text": ""}
@@ -123,7 +125,10 @@ def _reply(path, request, commands):
 
 
 class ScriptedServer:
-    """`commands` is a list, or a function from the request to a list."""
+    """`commands` is a list, or a function from the request to a list.
+
+    For Claude Code, an item may also be a tool's name and its arguments.
+    """
 
     def __init__(self, commands=()):
         self.commands = commands

@@ -28,6 +28,9 @@ Paths = Annotated[
 ]
 ProposalId = Annotated[str, typer.Argument(metavar="PROPOSAL", help="Its id, or the start of it.")]
 FindingId = Annotated[str, typer.Argument(metavar="FINDING", help="Its id, or the start of it.")]
+ProfileName = Annotated[
+    str | None, typer.Argument(metavar="[NAME]", help="Default: this project's.")
+]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="Its id, or the start of it.")]
 
 

@@ -11,6 +11,7 @@ from woodshed.core.machine import Machine
 from woodshed.core.plans.choice import Score
 from woodshed.core.profiles import Profile
 from woodshed.core.sandboxes import Endpoint, Execution, Mount, Sandbox
+from woodshed.core.toolsets import Toolset
 
 HOME = "/home/agent"
 """The agent's home, inside the sandbox."""
@@ -63,6 +64,8 @@ class Assignment:
     """The folder with `solve.sh`. Only `oracle` is given it."""
     plan_scores: Mapping[str, Score] = field(default_factory=dict)
     """How the profile's plans had fared when the runner first met them."""
+    toolset: Toolset | None = None
+    """What `woodshed mcp` would serve this profile, for an agent that works from outside."""
 
 
 @dataclass(frozen=True, kw_only=True)

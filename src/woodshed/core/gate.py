@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
+from woodshed.core.autonomy import may_apply_itself
 from woodshed.core.components import ComponentKind
+from woodshed.core.components.capsule import Capsule
 from woodshed.core.errors import RefusedError
 from woodshed.core.proposals import (
     Author,
@@ -51,7 +53,14 @@ def require_person(environment: Mapping[str, str]) -> None:
         )
 
 
+def _capsule_by_person(proposal: Proposal) -> Capsule | None:
+    added = proposal.change.add
+    return added if isinstance(added, Capsule) and proposal.author is Author.PERSON else None
+
+
 def needs_regression(proposal: Proposal) -> bool:
+    if (capsule := _capsule_by_person(proposal)) and not capsule.unlocked:
+        return False  # Enrolment grants nothing.
     return proposal.change.kind in _NEED_CHECKS or proposal.author is Author.AGENT
 
 
@@ -65,10 +74,14 @@ def check_approval(proposal: Proposal, decision: Decision) -> None:
         raise RefusedError(f"{name} cannot go live: it failed its checks.")
     if proposal.regression is Checks.FAILED:
         raise RefusedError(f"{name} cannot go live: it broke the regression tasks.")
+    if decision.automatic and not may_apply_itself(proposal):
+        raise RefusedError(f"{name} is no proven, low-risk lesson, so a person must decide.")
     if not needs_regression(proposal):
         return
     adds_power = proposal.change.add is not None and proposal.change.kind in _NEED_CHECKS
-    if adds_power and proposal.checks is not Checks.PASSED:
+    # In an override, a person's word stands in for the unlock rule, which is a capsule's check.
+    overrides = (capsule := _capsule_by_person(proposal)) and capsule.expires_at
+    if adds_power and not overrides and proposal.checks is not Checks.PASSED:
         raise RefusedError(f"{name} must pass its checks first.")
     if proposal.regression is Checks.NOT_RUN:
         raise RefusedError(

@@ -1,9 +1,13 @@
 """What a component can ask of a client. The component says what, and each client says where."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
+
+from woodshed.core.text import one_line
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +17,13 @@ class Skill:
     name: str
     files: Mapping[str, str]
     """Text by path within the skill's folder, `SKILL.md` among them."""
+
+    @classmethod
+    def of(cls, name: str, description: str, body: str) -> Self:
+        # A JSON string is valid YAML. Clients refuse angle brackets, and some split at `---`.
+        plain = re.sub(r"[<>]|-(?=--)", "", one_line(description, 1000))
+        header = f"name: {name}\ndescription: {json.dumps(plain, ensure_ascii=False)}"
+        return cls(name=name, files={"SKILL.md": f"---\n{header}\n---\n\n{body}\n"})
 
 
 @dataclass(frozen=True, kw_only=True)

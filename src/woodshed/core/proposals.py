@@ -71,6 +71,8 @@ class Decision(Record, frozen=True, kw_only=True):
     """Of the change that was shown. If the change moves on, the decision does not follow."""
     note: str | None = None
     without_regression: bool = False
+    automatic: bool = False
+    """Made under an owner's policy, and not by a person."""
 
 
 class Proposal(Record, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """Runs one version of a profile on one task: install, work, check, keep."""
 
+import json
 import threading
 import time
 import uuid
@@ -27,6 +28,7 @@ from woodshed.core.sandboxes import Endpoint, Execution, Limits, Mount, Sandbox
 from woodshed.core.settings import PracticeSettings
 from woodshed.core.tasks import Task
 from woodshed.core.text import excerpt
+from woodshed.core.toolsets import Toolset
 from woodshed.integrations import plugins
 from woodshed.integrations.tasks.trees import write_tree
 from woodshed.practice.benches import Bench, Benches
@@ -54,6 +56,7 @@ class Runner:
     root: Path | None = None
     """The checkout whose dependencies tasks may use. By default, the current folder."""
     settings: PracticeSettings = PracticeSettings()  # noqa: RUF009 (it is frozen)
+    toolset: Callable[[Profile, Task, Path], Toolset] | None = None
     meter: Meter | None = None
 
     def __post_init__(self) -> None:
@@ -121,6 +124,7 @@ class Runner:
                 self._state.notify_all()
         if keep and self.store and attempt.events and not self._benches.cancelled.is_set():
             about = {"task": task.id, "profile": profile.name, "version": str(profile.version)}
+            about |= {"tags": json.dumps(task.tags)} if task.tags else {}
             run = Run(
                 id=attempt.run,
                 source=agent.name,
@@ -200,6 +204,7 @@ class Runner:
             home=bench.home,
             deadline=deadline,
             solution=solution,
+            toolset=self.toolset(profile, task, bench.workspace) if self.toolset else None,
             plan_scores=self._plan_scores if has_choice else {},
         )
 

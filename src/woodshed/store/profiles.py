@@ -37,3 +37,10 @@ def history(db: Connection, name: str) -> list[Profile]:
 
 def names(db: Connection) -> list[str]:
     return sorted(db.scalars(select(table.c.name).distinct()))
+
+
+def stamp(db: Connection, name: str) -> str:
+    """Changes with the live version, and costs the same for a profile of any size."""
+    entries = journal.table.c
+    saved = select(entries.body).where(entries.subject == name, entries.action == "profile.saved")
+    return db.scalar(saved.order_by(entries.number.desc()).limit(1)) or ""

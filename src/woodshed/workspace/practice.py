@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -25,8 +26,10 @@ def open_runner(context: Context, confirm: Callable[[str], bool]) -> "Runner":
     """Refuses, and says how to get one, if there is no sandbox."""
     from woodshed.integrations.sandboxes.choice import find_sandbox
     from woodshed.practice.runner import Runner
+    from woodshed.workspace.toolbox.toolbox import Toolbox
 
     return Runner(
+        toolset=partial(Toolbox.for_practice, context),
         sandbox=find_sandbox(context.machine),
         machine=context.machine,
         renderers=context.renderers,

@@ -46,12 +46,12 @@ class Profiles:
 
     def history(self, name: str | None = None) -> builtins.list[Profile]:
         """Oldest first. Without a name, this project's."""
-        name = self._name(name)
+        name = self.name_of(name)
         with self._context.store.read() as db:
             return profiles.history(db, name)
 
     def get(self, name: str | None = None, version: int | None = None) -> Profile:
-        name = self._name(name)
+        name = self.name_of(name)
         versions = {0: Profile(name=name)} | {each.version: each for each in self.history(name)}
         if version is not None and version not in versions:
             raise NotFoundError(f"{name} has versions 0 to {max(versions)}, and no {version}.")
@@ -66,7 +66,7 @@ class Profiles:
         labels = f"{old.name} v{old.version}", f"{new.name} v{new.version}"
         return diff(old.components, new.components, labels)
 
-    def _name(self, given: str | None) -> str:
+    def name_of(self, given: str | None) -> str:
         here = self._context.projects()
         with self._context.store.read() as db:
             names = profiles.names(db)

@@ -21,6 +21,7 @@ from woodshed.integrations.tasks.library import Entry, Library
 from woodshed.practice.controls import IDLE, ORACLE, REPEATS, Flaw, flaw_of, side_by_side
 from woodshed.practice.harvest.collect import Harvester, PassedOver
 from woodshed.practice.harvest.commits import head_of
+from woodshed.workspace.capsules import Capsules
 from woodshed.workspace.context import Context
 from woodshed.workspace.findings import Findings
 from woodshed.workspace.practice import default_agent, open_runner, played_by
@@ -197,6 +198,7 @@ class Tasks:
                 tell(f"{task.id}: {attempts[-1].ending}")
                 if attempts[-1].ending is Ending.LIMITED:
                     break
+        Capsules(self._context).refresh(taught.name)
         return attempts
 
 

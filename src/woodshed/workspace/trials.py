@@ -23,6 +23,7 @@ from woodshed.loop.prove.harness import Harness, conclude
 from woodshed.loop.prove.planning import Estimate
 from woodshed.loop.prove.stage import Progress, Prover
 from woodshed.store import alerts, findings, profiles, proposals, replays, trials
+from woodshed.workspace.autonomy import Autonomy
 from woodshed.workspace.context import Context
 from woodshed.workspace.practice import default_agent, open_runner, played_by
 from woodshed.workspace.proposals import installer, say_no
@@ -122,7 +123,8 @@ class Trials:
                     return self._noted(trial, f"{error} Try those again with `{again}`.")
                 if replay.checks is Checks.FAILED:
                     return self._noted(trial, self._roll_back(proposal, _breakage(replay)))
-        return self._noted(trial, self._retire(proposal, trial))
+        admitted = Autonomy(self._context).admit(proposal.id)
+        return self._noted(trial, admitted or self._retire(proposal, trial))
 
     def compare(
         self,

@@ -15,17 +15,21 @@ from woodshed.workspace.context import Context
 from woodshed.workspace.proposals import Proposals
 
 if TYPE_CHECKING:
+    from woodshed.workspace.autonomy import Autonomy
+    from woodshed.workspace.capsules import Capsules
     from woodshed.workspace.data import Data
     from woodshed.workspace.findings import Findings
     from woodshed.workspace.graph import CodeGraph
     from woodshed.workspace.jobs.api import Jobs
     from woodshed.workspace.live import Live
     from woodshed.workspace.models import Models
+    from woodshed.workspace.practice_requests import PracticeRequests
     from woodshed.workspace.profiles import Profiles
     from woodshed.workspace.recording import Recorder
     from woodshed.workspace.runs import Runs
     from woodshed.workspace.status import Overview
     from woodshed.workspace.tasks import Tasks
+    from woodshed.workspace.toolbox.toolbox import Toolbox
     from woodshed.workspace.tools import Tools
     from woodshed.workspace.trials import Trials
 
@@ -132,6 +136,30 @@ class Workspace:
         from woodshed.workspace.tools import Tools
 
         return Tools(self.context)
+
+    @cached_property
+    def capsules(self) -> "Capsules":
+        from woodshed.workspace.capsules import Capsules
+
+        return Capsules(self.context)
+
+    @cached_property
+    def autonomy(self) -> "Autonomy":
+        from woodshed.workspace.autonomy import Autonomy
+
+        return Autonomy(self.context)
+
+    @cached_property
+    def practice_requests(self) -> "PracticeRequests":
+        from woodshed.workspace.practice_requests import PracticeRequests
+
+        return PracticeRequests(self.context)
+
+    def toolbox(self, profile: str | None = None, *, agent: str | None = None) -> "Toolbox":
+        """What `woodshed mcp` serves, for an agent of your own. Close it after use."""
+        from woodshed.workspace.toolbox.toolbox import Toolbox
+
+        return Toolbox(self.context, profile, agent=agent)
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""

@@ -2,12 +2,11 @@ from typing import Annotated
 
 import typer
 
-from woodshed.cli import options
+from woodshed.cli import capsules, options
 from woodshed.cli.options import All, Json
 
 app = options.new_app()
-
-Name = Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: this project's.")]
+app.add_typer(capsules.app)
 
 
 @app.callback(invoke_without_command=True)
@@ -48,7 +47,7 @@ def create(
 
 
 @app.command()
-def show(name: Name = None, as_json: Json = False) -> None:
+def show(name: options.ProfileName = None, as_json: Json = False) -> None:
     """A profile's live components."""
     from woodshed.cli.views.profiles import show_profile
 
@@ -57,7 +56,7 @@ def show(name: Name = None, as_json: Json = False) -> None:
 
 
 @app.command()
-def notebook(name: Name = None, as_json: Json = False) -> None:
+def notebook(name: options.ProfileName = None, as_json: Json = False) -> None:
     """A profile's lessons."""
     with options.open_workspace() as workspace:
         lessons = workspace.profiles.get(name).lessons
@@ -68,7 +67,7 @@ def notebook(name: Name = None, as_json: Json = False) -> None:
 
 
 @app.command()
-def history(name: Name = None, as_json: Json = False) -> None:
+def history(name: options.ProfileName = None, as_json: Json = False) -> None:
     """Every version of a profile, and the proposal behind it."""
     from woodshed.cli.views.profiles import show_history
 
@@ -78,7 +77,7 @@ def history(name: Name = None, as_json: Json = False) -> None:
 
 @app.command()
 def diff(
-    name: Name = None,
+    name: options.ProfileName = None,
     before: Annotated[
         int | None, typer.Option("--from", metavar="N", help="Default: the version before.")
     ] = None,

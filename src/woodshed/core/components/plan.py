@@ -1,8 +1,5 @@
 """A plan: the steps that solve one kind of problem, and what to do when one of them fails."""
 
-import json
-import re
-
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.needs import Need, Skill
 from woodshed.core.records import Record
@@ -79,17 +76,8 @@ class Plan(BaseComponent, frozen=True, kw_only=True, tag="plan"):
         return "\n".join([f"{self.name}: {one_line(self.when)}", *self.instructions()])
 
     def needs(self) -> tuple[Need, ...]:
-        # A JSON string is valid YAML. Clients refuse angle brackets, and some split at `---`.
-        when = re.sub(r"[<>]|-(?=--)", "", one_line(self.when, 1000))
-        header = [
-            "---",
-            f"name: {self.name}",
-            f"description: {json.dumps(when, ensure_ascii=False)}",
-            "---",
-        ]
         opening = "Take these steps in order. If one fails, mend that before you go on."
-        text = "\n".join([*header, "", opening, "", *self.instructions(), ""])
-        return (Skill(name=self.name, files={"SKILL.md": text}),)
+        return (Skill.of(self.name, self.when, "\n".join([opening, "", *self.instructions()])),)
 
     def instructions(self) -> list[str]:
         lines = []
