@@ -16,7 +16,7 @@ from woodshed.core.models import (
     Turn,
 )
 from woodshed.core.records import now
-from woodshed.integrations.agents.builtin import prompt
+from woodshed.integrations.agents.builtin import prompt, tools
 from woodshed.integrations.agents.builtin.prompt import Step
 from woodshed.integrations.agents.controls import opening, shell_call
 
@@ -30,7 +30,8 @@ class Conversation:
         self.events: list[Event] = [opening(assignment)]
         self.steps_left = assignment.max_steps or MAX_STEPS
         self._backend = backend
-        self._system = prompt.system_turn(assignment.profile, assignment.workspace)
+        offered = tools.introduction(assignment, backend.name)
+        self._system = prompt.system_turn(assignment.profile, assignment.workspace, offered)
 
     @property
     def seconds_left(self) -> float:
@@ -45,9 +46,12 @@ class Conversation:
         return Model(self._backend, log=self._record, seconds=min(self.seconds_left, 300))
 
     def shell(self, command: str, seconds: float | None = None) -> ToolCall:
-        # No program can be given a NUL, and a model's slip must not break the run.
-        done = self.assignment.execute(["bash", "-c", command.replace("\0", "")], seconds=seconds)
-        call = replace(shell_call(self.assignment, command, done), id=self.next_id())
+        if (call := tools.intercept(self.assignment, command)) is None:
+            # No program can be given a NUL, and a model's slip must not break the run.
+            line = ["bash", "-c", command.replace("\0", "")]
+            done = self.assignment.execute(line, seconds=seconds)
+            call = shell_call(self.assignment, command, done)
+        call = replace(call, id=self.next_id())
         self.events.append(call)
         return call
 

@@ -32,14 +32,14 @@ def said(step: Step) -> Turn:
     return Turn(role="assistant", text=json.dumps(fields, ensure_ascii=False))
 
 
-def system_turn(profile: Profile, workspace: Path) -> Turn:
+def system_turn(profile: Profile, workspace: Path, tools: str = "") -> Turn:
     instructions = _instructions(workspace / "AGENTS.md")
     lessons = [
         f"- {lesson.text}"
         for lesson in profile.lessons
         if _reaches_us(lesson.agents) and lesson.text not in instructions
     ]
-    parts = (_ROLE, instructions, "\n".join(lessons))
+    parts = (_ROLE, tools, instructions, "\n".join(lessons))
     return Turn(role="system", text="\n\n".join(filter(None, parts)))
 
 
