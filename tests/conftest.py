@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
-from support.parts import ROOT
+from support.parts import ROOT, need
 from support.transcripts import wrong_test_command
 
 from woodshed import Workspace
@@ -42,6 +42,24 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(ROOT / ".tools/huggingface"))
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    from support.postgresql import Server, programs
+
+    need(programs(), "PostgreSQL is not installed: run ./scripts/test")
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+def database(request, home, monkeypatch):
+    """Runs a test on each. `usefixtures` puts it before the fixtures that open the store."""
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgresql").new_database()
+        monkeypatch.setenv("WOODSHED_DATABASE_URL", url)
+    return request.param
 
 
 @pytest.fixture

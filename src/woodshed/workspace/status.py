@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from woodshed.core.findings import FindingStatus
+from woodshed.core.jobs import Activity
 from woodshed.core.monitoring import Alert, Watch
 from woodshed.core.proposals import Checks, Proposal, ProposalStatus
 from woodshed.core.records import Record, now
@@ -15,6 +16,7 @@ from woodshed.loop.observe import summaries
 from woodshed.loop.prove.monitor import Monitor
 from woodshed.store import alerts, findings, proposals, runs, trials
 from woodshed.workspace.context import Context
+from woodshed.workspace.jobs.api import Jobs
 
 ALERTS_SHOWN_FOR = timedelta(days=14)
 
@@ -35,6 +37,7 @@ class Overview(Record, frozen=True, kw_only=True):
     unreplayed: tuple[str, ...]
     """Applied proposals that have not faced this repository's regression tasks."""
     alerts: tuple[Alert, ...]
+    jobs: Activity
 
 
 def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
@@ -73,6 +76,7 @@ def overview(context: Context) -> Overview:
         tasks={split: splits.count(split) for split in Split},
         trials=unfinished,
         fixes=tuple(fixes),
+        jobs=Jobs(context).activity(),
         unreplayed=tuple(x.proposal for x in fixes if drafted[x.proposal].regression in unchecked),
         alerts=tuple(each for each in raised if each.proposal in drafted),
     )

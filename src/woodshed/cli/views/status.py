@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
+from woodshed.cli.views.jobs import activity_rows
 from woodshed.cli.views.terminal import fields, next_step, plain, prose, short_path, show
 from woodshed.cli.views.trials import pause
 from woodshed.core import wording
@@ -59,6 +60,7 @@ def show_status(overview: Overview) -> None:
         ("Proposals", _tally(overview.proposals)),
         ("Tasks", _tally(overview.tasks)),
         *(("Trial", _unfinished(each)) for each in overview.trials),
+        *activity_rows(overview.jobs),
         ("Store", short_path(overview.store)),
     ]
     show(fields(rows))

@@ -137,6 +137,8 @@ def _save(db: Transaction, found: Sequence[Finding], scope: Scope, user: str) ->
     if changed:
         findings.put(db, changed)
         journal.add(db, user, "findings.updated", "", ids=[each.finding.id for each in changed])
+    for new in (each.finding for each in changed if each.finding.id not in known):
+        journal.add(db, user, f"finding.new.{new.detector}", new.id, projects=new.projects)
 
 
 def _with_status(finding: Finding, earlier: Stored | None) -> Stored:
