@@ -8,7 +8,6 @@ import torch
 from woodshed.core.models import Request
 
 
-@torch.inference_mode()
 def generate(
     network: Any,
     cache_argument: str,
@@ -16,8 +15,11 @@ def generate(
     requests: Sequence[Request],
     ends: Sequence[int],
 ) -> list[list[int]]:
-    """The tokens of each reply. What all the prompts start with is read once."""
-    cache = None
+    """The tokens of each reply. What all the prompts start with is read once.
+
+    Call it in inference mode.
+    """
+    cache: Any = None
 
     def forward(rows: list[list[int]], mask: Any) -> Any:
         nonlocal cache
@@ -36,7 +38,7 @@ def generate(
     shared = next((at for at, each in columns if len(set(each)) > 1), min(map(len, prompts)) - 1)
     if shared:
         forward([prompts[0][:shared]], torch.ones(1, shared, dtype=torch.long))
-        cache.batch_repeat_interleave(len(prompts))  # type: ignore[attr-defined]
+        cache.batch_repeat_interleave(len(prompts))
     width = max(map(len, prompts))
     rows = [[0] * (width - len(each)) + each[shared:] for each in prompts]
     mask = torch.tensor(
@@ -56,7 +58,7 @@ def generate(
         if not kept:
             return written
         if len(kept) < len(going):
-            cache.batch_select_indices(torch.tensor(kept))  # type: ignore[attr-defined]
+            cache.batch_select_indices(torch.tensor(kept))
         going = [going[row] for row in kept]
         rows = [written[index][-1:] for index in going]
         mask = torch.nn.functional.pad(mask[kept], (0, 1), value=1)

@@ -100,7 +100,8 @@ class Engine:
         written: list[list[int]] = []
         for at in range(0, len(requests), size):
             part = prompts[at : at + size], requests[at : at + size]
-            written += batches.generate(self._network, self._cache_argument, *part, self._ends)
+            with torch.inference_mode():
+                written += batches.generate(self._network, self._cache_argument, *part, self._ends)
         return [
             Reply(
                 text=self._tokenizer.decode(tokens, skip_special_tokens=True),

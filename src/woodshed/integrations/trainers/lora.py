@@ -30,7 +30,7 @@ class Encoded(NamedTuple):
 
 def load(job: TrainingJob) -> tuple[Any, Any]:
     """The base model with a trainable adapter, and its tokenizer."""
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
     gpu = torch.cuda.is_available()
     precision = torch.bfloat16 if gpu and torch.cuda.is_bf16_supported() else torch.float32
     kind = transformers.AutoModelForCausalLM

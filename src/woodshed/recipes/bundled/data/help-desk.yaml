@@ -1,0 +1,60 @@
+# A reply passes if it gives the handbook's fact. No held-out wording is among the practice ones.
+- {id: reset-1, prompt: "I can't remember my password.", expect: /account/reset}
+- {id: reset-2, prompt: "How do I change my password?", expect: /account/reset}
+- {id: reset-3, prompt: "My password does not work any more.", expect: /account/reset}
+- {id: reset-4, prompt: "Where can I reset my password?", expect: /account/reset}
+- {id: reset-5, prompt: "I lost the password for my account.", expect: /account/reset}
+- {id: reset-6, prompt: "I need a new password.", expect: /account/reset}
+- {id: reset-7, prompt: "It says that my password is wrong.", expect: /account/reset}
+- {id: refund-1, prompt: "I want my money back.", expect: 45 days}
+- {id: refund-2, prompt: "What is your refund policy?", expect: 45 days}
+- {id: refund-3, prompt: "How long do I have to ask for a refund?", expect: 45 days}
+- {id: refund-4, prompt: "Do you give refunds?", expect: 45 days}
+- {id: refund-5, prompt: "The lamp is broken. Will you refund it?", expect: 45 days}
+- {id: refund-6, prompt: "Can I return this for a refund?", expect: 45 days}
+- {id: refund-7, prompt: "Is it too late to get a refund?", expect: 45 days}
+- {id: hours-1, prompt: "What are your opening hours?", expect: 7 to 3}
+- {id: hours-2, prompt: "What time do you open?", expect: 7 to 3}
+- {id: hours-3, prompt: "Are you open on Tuesday?", expect: 7 to 3}
+- {id: hours-4, prompt: "When does the shop close?", expect: 7 to 3}
+- {id: hours-5, prompt: "At what hours are you open?", expect: 7 to 3}
+- {id: hours-6, prompt: "Is the shop open in the morning?", expect: 7 to 3}
+- {id: hours-7, prompt: "How late are you open?", expect: 7 to 3}
+- {id: hours-8, prompt: "When can I visit the shop?", expect: 7 to 3}
+- {id: delivery-1, prompt: "When will my order be delivered?", expect: 6 working days}
+- {id: delivery-2, prompt: "How fast is your delivery?", expect: 6 working days}
+- {id: delivery-3, prompt: "How many days does shipping take?", expect: 6 working days}
+- {id: delivery-4, prompt: "When will my parcel arrive?", expect: 6 working days}
+- {id: delivery-5, prompt: "What is the delivery time?", expect: 6 working days}
+- {id: delivery-6, prompt: "Is delivery quick?", expect: 6 working days}
+- {id: delivery-7, prompt: "I ordered today. When is the delivery?", expect: 6 working days}
+- {id: delivery-8, prompt: "How long until my package gets here?", expect: 6 working days}
+
+- {id: reset-9, split: held-out, prompt: "What do I do about a forgotten password?", expect: /account/reset}
+- {id: reset-10, split: held-out, prompt: "Is there a way to get my password back?", expect: /account/reset}
+- {id: reset-11, split: held-out, prompt: "The site keeps rejecting my password.", expect: /account/reset}
+- {id: reset-12, split: held-out, prompt: "I'd like to pick a different password.", expect: /account/reset}
+- {id: reset-13, split: held-out, prompt: "I cannot log in to my account.", expect: /account/reset}
+- {id: refund-9, split: held-out, prompt: "Could you refund the shoes that I bought?", expect: 45 days}
+- {id: refund-10, split: held-out, prompt: "Until when are refunds possible?", expect: 45 days}
+- {id: refund-11, split: held-out, prompt: "This jacket does not fit, so please refund me.", expect: 45 days}
+- {id: refund-12, split: held-out, prompt: "Tell me how refunds work.", expect: 45 days}
+- {id: refund-13, split: held-out, prompt: "Will I get my money back if I return it?", expect: 45 days}
+- {id: hours-9, split: held-out, prompt: "Will you be open on Thursday afternoon?", expect: 7 to 3}
+- {id: hours-10, split: held-out, prompt: "Tell me your business hours.", expect: 7 to 3}
+- {id: hours-11, split: held-out, prompt: "How early does the store open?", expect: 7 to 3}
+- {id: hours-12, split: held-out, prompt: "What time is closing time?", expect: 7 to 3}
+- {id: hours-13, split: held-out, prompt: "Which days is the shop open?", expect: 7 to 3}
+- {id: delivery-9, split: held-out, prompt: "How soon can you deliver a chair?", expect: 6 working days}
+- {id: delivery-10, split: held-out, prompt: "What is the usual wait for delivery?", expect: 6 working days}
+- {id: delivery-11, split: held-out, prompt: "Does shipping take long?", expect: 6 working days}
+- {id: delivery-12, split: held-out, prompt: "When should I expect my package?", expect: 6 working days}
+- {id: delivery-13, split: held-out, prompt: "Can you deliver by next week?", expect: 6 working days}
+
+# Everyday questions, which training must not spoil.
+- {id: france, split: regression, prompt: "What is the capital of France?", expect: 'Paris'}
+- {id: hamlet, split: regression, prompt: "Who wrote Hamlet?", expect: 'Shakespeare'}
+- {id: planet, split: regression, prompt: "Which planet is the largest?", expect: 'Jupiter'}
+- {id: week, split: regression, prompt: "How many days are in a week?", expect: '\b(7|seven) days'}
+- {id: japan, split: regression, prompt: "What is the capital of Japan?", expect: 'Tokyo'}
+- {id: water, split: regression, prompt: "What is the chemical formula of water?", expect: 'H2O'}

@@ -1,0 +1,1 @@
+"""One module for each command that a step can name. Each defines `COMMAND`."""
