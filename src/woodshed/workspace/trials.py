@@ -22,7 +22,7 @@ from woodshed.loop.prove.attempts import Practice
 from woodshed.loop.prove.harness import Harness, conclude
 from woodshed.loop.prove.planning import Estimate
 from woodshed.loop.prove.stage import Progress, Prover
-from woodshed.store import alerts, findings, profiles, proposals, replays, trials
+from woodshed.store import alerts, findings, profiles, proposals, recipe_runs, replays, trials
 from woodshed.workspace.autonomy import Autonomy
 from woodshed.workspace.context import Context
 from woodshed.workspace.practice import default_agent, open_runner, played_by
@@ -95,6 +95,8 @@ class Trials:
         An applied change that turns out to harm is rolled back. For one that is no longer
         needed, a proposal to retire it is drafted.
         """
+        if own := self._of_recipe(proposal_id, terms):
+            return own[0].prove(proposal_id, own[1], announce=announce, progress=progress)
         terms = self._continued(proposal_id, terms)
         proposal, baseline, candidate = self._arms(proposal_id, terms)
         tasks = terms.tasks
@@ -150,6 +152,8 @@ class Trials:
         self, proposal_id: str, terms: Terms = _USUAL, *, confirm: Confirm = say_no
     ) -> Replay:
         """The regression tasks alone. An applied change that breaks one is rolled back."""
+        if own := self._of_recipe(proposal_id, terms):
+            return own[0].replay(proposal_id, own[1])
         tasks, store = self._regression_tasks(terms), self._context.store
         if not tasks:  # Saying so takes no agent and no sandbox.
             with store.write() as db:
@@ -166,6 +170,19 @@ class Trials:
     def last_replay(self, proposal_id: str) -> Replay | None:
         with self._context.store.read() as db:
             return replays.last_of(db, proposals.find(db, proposal_id).id)
+
+    def _of_recipe(self, proposal_id: str, terms: Terms) -> "tuple[Trials, Terms] | None":
+        """What a recipe taught is judged on its exercises, unless an agent or tasks are named."""
+        if terms.agent or terms.tasks is not None or terms.regression_tasks is not None:
+            return None
+        with self._context.store.read() as db:
+            key = proposals.find(db, proposal_id).id
+            run = recipe_runs.of_proposal(db, key)
+        if run is None:
+            return None
+        from woodshed.workspace.recipes import own_trials
+
+        return own_trials(self._context, run, key, terms)
 
     def _arms(self, proposal_id: str, terms: Terms) -> tuple[Proposal, Profile, Profile]:
         """A client reads the personal profile and the project's together, so both arms get both."""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.autonomy import Autonomy
     from woodshed.workspace.capsules import Capsules
     from woodshed.workspace.data import Data
+    from woodshed.workspace.examples import Examples
     from woodshed.workspace.findings import Findings
     from woodshed.workspace.graph import CodeGraph
     from woodshed.workspace.jobs.api import Jobs
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.models import Models
     from woodshed.workspace.practice_requests import PracticeRequests
     from woodshed.workspace.profiles import Profiles
+    from woodshed.workspace.recipes import Recipes
     from woodshed.workspace.recording import Recorder
     from woodshed.workspace.runs import Runs
     from woodshed.workspace.status import Overview
@@ -160,6 +162,18 @@ class Workspace:
         from woodshed.workspace.toolbox.toolbox import Toolbox
 
         return Toolbox(self.context, profile, agent=agent)
+
+    @cached_property
+    def recipes(self) -> "Recipes":
+        from woodshed.workspace.recipes import Recipes
+
+        return Recipes(self.context)
+
+    @cached_property
+    def examples(self) -> "Examples":
+        from woodshed.workspace.examples import Examples
+
+        return Examples(self.context)
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""

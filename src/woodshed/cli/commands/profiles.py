@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -95,3 +95,39 @@ def diff(
         options.print_json({"diff": text})
     else:
         terminal.show(terminal.diff_text(text) if text else "No difference.")
+
+
+@app.command()
+def examples(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Default: all.")] = None,
+    domain: Annotated[str | None, typer.Option(metavar="NAME", help="Only this domain.")] = None,
+    export: Annotated[
+        Literal["chat", "pairs"] | None,
+        typer.Option(help="Print JSON Lines to train on: chats, or preference pairs."),
+    ] = None,
+    add_runs: Annotated[
+        bool, typer.Option("--add-runs", help="First add this project's good field runs.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """The examples that a profile has collected for training."""
+    import json
+
+    from woodshed.cli.views.recipes import show_buffers
+    from woodshed.core.interactions import as_chats, as_pairs
+    from woodshed.core.text import count
+
+    with options.open_workspace() as workspace:
+        if add_runs:
+            added = workspace.examples.add_runs(name, domain)
+            typer.echo(f"Added {count(added, 'run')}.", err=True)
+        found = workspace.examples.list(name, domain)
+        buffers = workspace.examples.buffers(name, domain)
+    lines = (as_chats if export == "chat" else as_pairs)(found)
+    if as_json:
+        options.print_json(list(lines) if export else {"buffers": buffers, "examples": found})
+    elif export:
+        for line in lines:
+            typer.echo(json.dumps(line))
+    else:
+        show_buffers(buffers, found if name else [])
