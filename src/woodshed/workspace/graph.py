@@ -53,6 +53,7 @@ class CodeGraph:
             finding = findings.find(db, finding_id)
         here = not finding.projects or not set(finding.projects).isdisjoint(context.projects())
         project = context.checkout.project if here else finding.projects[0]
+        tool_graph.catch_up(context, finding.projects)
         with context.store.read() as db:
             return Atlas(db, project, finding.projects).around(finding)
 
