@@ -1,0 +1,1 @@
+"""Several agents practising one task together."""

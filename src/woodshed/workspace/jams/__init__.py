@@ -1,0 +1,1 @@
+"""Jams, as the API offers them."""
