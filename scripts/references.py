@@ -21,7 +21,8 @@ def commands() -> Iterator[str]:
     yield (
         "A bare noun lists. Ids can be shortened. `--json` prints one JSON value and nothing else, "
         "`--yes` answers\nevery question, and `--all` covers every project. The exit status is 0 "
-        "when done, 1 on failure and 2 for\nwrong usage. Errors and progress go to standard error.\n"
+        "when done, 1 on failure and 2 for\nwrong usage. Errors and progress go to standard "
+        "error.\n"
     )
     yield from _below(typer.main.get_command(app), "woodshed")
 
@@ -71,8 +72,8 @@ def schema() -> Iterator[str]:
     yield f"# The store's schema\n\n{NOTICE}\n"
     yield (
         f"Version {migrations.versions()[-1]}. A row holds its record as JSON in `body`, and "
-        "repeats in columns what queries filter on.\nKeys are in bold. Programs should use `--json` "
-        "or the Python API, which stay the same when tables change.\n"
+        "repeats in columns what queries filter on.\nKeys are in bold. Programs should use "
+        "`--json` or the Python API, which stay the same when tables change.\n"
     )
     yield "| Table | Columns |\n|---|---|"
     for table in sorted(transfer.tables(), key=lambda each: each.name):
