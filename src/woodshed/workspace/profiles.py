@@ -6,6 +6,7 @@ import re
 from woodshed.core.errors import NotFoundError, UsageError
 from woodshed.core.profiles import PERSONAL, Profile, diff
 from woodshed.store import profiles, runs
+from woodshed.store.database import Transaction
 from woodshed.workspace.context import Context
 from woodshed.workspace.practice import played_by
 
@@ -30,19 +31,30 @@ class Profiles:
 
         It starts empty, or with the live components of the profile that `like` names.
         """
+        profile = self.draft(name, agent, model=model, like=like)
+        with self._context.store.write() as db:
+            self._require_free(db, name)
+            profiles.add(db, profile, self._context.machine.user)
+            return profiles.live(db, name)
+
+    def draft(
+        self, name: str, agent: str, *, model: str | None = None, like: str | None = None
+    ) -> Profile:
+        """What `create` would store."""
         if not re.fullmatch(r"\w[\w .+-]{0,63}", name) or name != name.strip():
             raise UsageError(
                 f"{name!r} cannot name a profile. Use up to 64 letters, digits, spaces and `._+-`."
             )
         components = self.get(like).components if like else ()
         profile = Profile(name=name, version=1, components=components, reason="created")
-        profile = played_by(profile, agent, model, self._context.machine)
-        reserved = PERSONAL, *self._context.projects()
-        with self._context.store.write() as db:
-            if name in (*profiles.names(db), *runs.projects(db), *reserved):
-                raise UsageError(f"There is already a profile or a project named {name!r}.")
-            profiles.add(db, profile, self._context.machine.user)
-            return profiles.live(db, name)
+        with self._context.store.read() as db:
+            self._require_free(db, name)
+        return played_by(profile, agent, model, self._context.machine)
+
+    def _require_free(self, db: Transaction, name: str) -> None:
+        reserved = PERSONAL, self._context.checkout.project
+        if name in (*profiles.names(db), *runs.projects(db), *reserved):
+            raise UsageError(f"There is already a profile or a project named {name!r}.")
 
     def history(self, name: str | None = None) -> builtins.list[Profile]:
         """Oldest first. Without a name, this project's."""

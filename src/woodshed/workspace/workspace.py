@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.examples import Examples
     from woodshed.workspace.findings import Findings
     from woodshed.workspace.graph import CodeGraph
+    from woodshed.workspace.jams.api import Jams
     from woodshed.workspace.jobs.api import Jobs
     from woodshed.workspace.live import Live
     from woodshed.workspace.models import Models
@@ -84,6 +85,12 @@ class Workspace:
         from woodshed.workspace.tasks import Tasks
 
         return Tasks(self.context)
+
+    @cached_property
+    def jams(self) -> "Jams":
+        from woodshed.workspace.jams.api import Jams
+
+        return Jams(self.context)
 
     @cached_property
     def jobs(self) -> "Jobs":

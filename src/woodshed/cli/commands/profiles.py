@@ -68,11 +68,21 @@ def notebook(name: options.ProfileName = None, as_json: Json = False) -> None:
 
 @app.command()
 def history(name: options.ProfileName = None, as_json: Json = False) -> None:
-    """Every version of a profile, and the proposal behind it."""
+    """Every version of a profile, the proposal behind it, and how it did in jams."""
+    from msgspec import to_builtins
+
+    from woodshed.cli.views.jams import show_growth
     from woodshed.cli.views.profiles import show_history
 
     with options.open_workspace() as workspace:
-        (options.print_json if as_json else show_history)(workspace.profiles.history(name))
+        versions = workspace.profiles.history(name)
+        growth = workspace.jams.growth(workspace.profiles.name_of(name))
+    if as_json:
+        jams = ([row for row in growth if row.version == each.version] for each in versions)
+        options.print_json([to_builtins(each) | {"jams": next(jams)} for each in versions])
+    else:
+        show_history(versions)
+        show_growth(growth)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from woodshed import __version__
+from woodshed.core import jams
 from woodshed.core.detectors import Detector
 from woodshed.core.events import Event
 from woodshed.core.findings import Finding, FindingStatus, Occurrence
@@ -123,8 +124,9 @@ def _occurrences(db: Transaction, detector: Detector, history: StoredHistory) ->
 def _save(db: Transaction, found: Sequence[Finding], scope: Scope, user: str) -> None:
     known = findings.everything(db)
     after = {
-        key: replace(stored, current=False) if in_scope(stored.finding.projects, scope) else stored
+        key: replace(stored, current=False)
         for key, stored in known.items()
+        if in_scope(stored.finding.projects, scope) and stored.finding.detector != jams.DETECTOR
     }
     closed = [each for each in known.values() if each.closed_at]
     for finding in found:

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from msgspec.structs import replace
 
+from woodshed.core import jams
 from woodshed.core.components import ComponentKind, Lesson
 from woodshed.core.findings import Finding, FindingStatus, Fix
 from woodshed.core.profiles import PERSONAL
@@ -87,7 +88,7 @@ class Proposer:
             if not (by_rule and undecided and proposal.finding) or proposal.change.remove:
                 continue
             finding = live.get(proposal.finding)
-            if finding is None or not self._draft(finding, kind):
+            if not (finding and (finding.detector == jams.DETECTOR or self._draft(finding, kind))):
                 self._save(moved(proposal, _S.SUPERSEDED), "superseded")
 
     def _outdated(self, proposal: Proposal) -> bool:
