@@ -60,8 +60,10 @@ class Progress(Record, frozen=True, kw_only=True):
     team: tuple[str, ...] = ()
     expires_at: datetime | None = None
     proposal: str | None = None
-    """The unlock that waits."""
+    """Its unlock, until that is applied."""
     note: str | None = None
+    next_step: str | None = None
+    """The command that a person would run."""
 
 
 def progress(capsule: Capsule, profile: str, runs: Sequence[Practised], at: datetime) -> Progress:

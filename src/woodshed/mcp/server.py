@@ -73,7 +73,7 @@ class _Connection:
         """A person approves in another terminal, and the agent should not need a restart."""
         while True:
             try:
-                await run_sync(self._toolbox.end_expired_overrides)
+                await run_sync(self._toolbox.catch_up)
                 specs = await run_sync(self._toolbox.specs)
             except WoodshedError as error:
                 logging.getLogger(__name__).warning("%s", error)

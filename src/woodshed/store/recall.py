@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from woodshed.core.components import Component
 from woodshed.core.errors import WoodshedError
-from woodshed.core.recall import Memory, rarity
+from woodshed.core.recall import Memory, memories_of, rarity
 from woodshed.core.records import fingerprint
 
 FILE_NAME = "recall-1.db"
@@ -53,7 +54,11 @@ class RecallIndex:
         self._db: sqlite3.Connection | None = None
 
     def search(
-        self, profile: str, stamp: str, load: Callable[[], Iterable[Memory]], terms: Iterable[str]
+        self,
+        profile: str,
+        stamp: str,
+        load: Callable[[], Iterable[Component]],
+        terms: Iterable[str],
     ) -> Found:
         """The likeliest matches. `load` is called only if `stamp` is not the one indexed."""
         with self._turn:
@@ -85,26 +90,27 @@ def _open(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
 
 
-def _update(db: sqlite3.Connection, profile: str, stamp: str, memories: Iterable[Memory]) -> int:
-    """Writes only what has changed."""
-    wanted = {fingerprint(each, length=24): each for each in memories}
-    total, change = len(wanted), Counter[str]()
-    stored = db.execute("SELECT number, digest, body FROM memories WHERE profile = ?", (profile,))
-    for number, digest, body in stored.fetchall():
-        if wanted.pop(digest, None) is None:
-            gone = _decode(body)
-            db.execute("DELETE FROM memories WHERE number = ?", (number,))
-            db.executemany(
-                "DELETE FROM postings WHERE (profile, term, weight, memory) = (?, ?, ?, ?)",
-                _postings(profile, gone, number),
-            )
-            change.subtract(gone.terms)
-    postings = []
-    for digest, memory in wanted.items():
-        row = profile, digest, msgspec.json.encode(memory)
-        number = db.execute("INSERT INTO memories VALUES (NULL, ?, ?, ?)", row).lastrowid
-        postings += _postings(profile, memory, number)
-        change.update(memory.terms)
+def _update(db: sqlite3.Connection, profile: str, stamp: str, live: Iterable[Component]) -> int:
+    """Splits and writes only what has changed."""
+    wanted = {fingerprint(each, length=24): each for each in live}
+    change, postings = Counter[str](), []
+    query = "SELECT number, digest, body FROM memories WHERE profile = ?"
+    stored = db.execute(query, (profile,)).fetchall()
+    total = len(stored)
+    for number, body in ((number, body) for number, digest, body in stored if digest not in wanted):
+        gone, total = _decode(body), total - 1
+        db.execute("DELETE FROM memories WHERE number = ?", (number,))
+        db.executemany(
+            "DELETE FROM postings WHERE (profile, term, weight, memory) = (?, ?, ?, ?)",
+            _postings(profile, gone, number),
+        )
+        change.subtract(gone.terms)
+    for digest in sorted(wanted.keys() - {digest for _, digest, _ in stored}):
+        for memory in memories_of(wanted[digest]):
+            row, total = (profile, digest, msgspec.json.encode(memory)), total + 1
+            number = db.execute("INSERT INTO memories VALUES (NULL, ?, ?, ?)", row).lastrowid
+            postings += _postings(profile, memory, number)
+            change.update(memory.terms)
     db.executemany("INSERT INTO postings VALUES (?, ?, ?, ?)", postings)
     db.executemany(
         "INSERT INTO terms VALUES (?, ?, ?) "

@@ -1,5 +1,6 @@
 """Capsules, as the API offers them."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
@@ -44,7 +45,9 @@ class Capsules:
         enrolled = self.refresh(name)
         for other in manifests.manifests(root).keys() - {each.capsule for each in enrolled}:
             found = self.progress(name, manifests.load_capsule(root, other))
-            enrolled.append(replace(found, status="available"))
+            whose = "" if name in self._context.projects() else f" --profile {shlex.quote(name)}"
+            step = f"woodshed profiles enrol {other}{whose}"
+            enrolled.append(replace(found, status="available", next_step=step))
         return sorted(enrolled, key=lambda each: (each.status == "available", each.capsule))
 
     def progress(self, profile: str, capsule: Capsule) -> Progress:
@@ -126,9 +129,13 @@ class Capsules:
             if capsule not in live.components:
                 return progress
             unlock = drafts.unlock(db, live, capsule, progress, self._context.machine.user)
-        if unlock and not (unlock.waiting or unlock.status is ProposalStatus.APPROVED):
+        if unlock is None:
+            return replace(progress, note=note)
+        if not (unlock.waiting or unlock.status is ProposalStatus.APPROVED):
             note = f"Its unlock was {unlock.status.replace('_', ' ')}."
-        return replace(progress, proposal=unlock.id if unlock else None, note=note)
+        elif unlock.regression is Checks.FAILED:
+            note = "Its unlock broke the regression tasks."
+        return replace(progress, proposal=unlock.id, note=note, next_step=_next_step(unlock))
 
     def _after_expiry(self, name: str, capsule: Capsule) -> tuple[Capsule, str | None]:
         """Tools and the hook go by the clock. This brings back the clients' own denials."""
@@ -167,6 +174,17 @@ class Capsules:
     def _live(self, name: str) -> Profile:
         with self._context.store.read() as db:
             return profiles.live(db, name)
+
+
+def _next_step(unlock: Proposal) -> str:
+    key = unlock.id[:8]
+    if unlock.status is ProposalStatus.APPROVED:
+        return f"woodshed apply {key}"
+    if not unlock.waiting:
+        return f"woodshed proposals reopen {key}"
+    if unlock.regression in (Checks.NOT_RUN, Checks.FAILED):
+        return f"woodshed prove {key} --regression-only"
+    return f"woodshed review {key}" + " --without-regression" * (unlock.regression is Checks.EMPTY)
 
 
 def _overridable(profile: Profile, name: str) -> Capsule:

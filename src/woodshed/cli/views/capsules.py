@@ -29,12 +29,8 @@ def show_skills(found: Sequence[Progress]) -> None:
             prose(f"{each.capsule}: {each.status}{until}", "bold"),
             fields([("For", each.description), *rules, *rows]),
         )
-        if each.status == "available":
-            show(next_step(f"woodshed profiles enrol {each.capsule}"))
-        elif each.proposal and not each.note:
-            show(
-                next_step(f"woodshed prove {each.proposal[:8]} --regression-only", "before review")
-            )
+        if each.next_step:
+            show(next_step(each.next_step))
 
 
 def show_change(proposal: Proposal) -> None:

@@ -51,7 +51,9 @@ def unlock(
             known.status in (_S.REJECTED, _S.ROLLED_BACK) and known.change.add == opened
         ):
             standing = known if pending else standing or known
-    if standing or progress.missing or capsule == opened:
+    if capsule == opened:
+        return None
+    if standing or progress.missing:
         return standing
     counted = tuple(sorted({run for each in progress.rules for run in each.runs}))
     met = "; ".join(each.describe() for each in capsule.rules)

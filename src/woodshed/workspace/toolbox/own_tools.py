@@ -28,7 +28,7 @@ class OwnTools:
         self._agent = agent
         self._version: Profile | None = None
         self._judged = False
-        self._recall = Recall(context)
+        self.recall = Recall(context)
         self.client: str | None = None
 
     def rehearse(self, profile: Profile, *, judged: bool) -> None:
@@ -61,9 +61,6 @@ class OwnTools:
                 text = self._practise(call)
         return ToolReply(text=text)
 
-    def close(self) -> None:
-        self._recall.close()
-
     def _names(self) -> list[str]:
         """The first is the one that edits go to. A practice profile stands alone."""
         if self._named and self._named.agent:
@@ -76,7 +73,7 @@ class OwnTools:
         return f"agent:{self.client}" if self.client else "agent"
 
     def _remember(self, call: calls.RecallCall) -> str:
-        found = self._recall.search(call.query, self.sources(), failures=not self._judged)
+        found = self.recall.search(call.query, self.sources(), failures=not self._judged)
         found = [each for each in found if self.reaches(each.agents)]
         if not found:
             return "Nothing on record bears on that."

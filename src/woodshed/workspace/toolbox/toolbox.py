@@ -91,13 +91,15 @@ class Toolbox:
         except (WoodshedError, OSError) as error:
             return ToolReply(text=excerpt(str(error), 4000), failed=True)
 
-    def end_expired_overrides(self) -> None:
+    def catch_up(self) -> None:
+        """For an idle moment: indexes what was applied, and ends expired overrides."""
+        self._own.recall.catch_up(self._own.sources())
         for profile, each in self._components():
             if isinstance(each, Capsule) and each.unlocked and not each.is_open(now()):
                 Capsules(self._context).refresh(profile)
 
     def close(self) -> None:
-        self._own.close()
+        self._own.recall.close()
 
     def _components(self) -> list[tuple[str, Component]]:
         """Each with its profile's name. The project's come last, and so win over personal ones."""
