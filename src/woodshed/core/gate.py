@@ -58,9 +58,15 @@ def _capsule_by_person(proposal: Proposal) -> Capsule | None:
     return added if isinstance(added, Capsule) and proposal.author is Author.PERSON else None
 
 
+def is_enrolment(proposal: Proposal) -> bool:
+    """It grants nothing. Undoing it does, so only a person may."""
+    capsule = _capsule_by_person(proposal)
+    return capsule is not None and not capsule.unlocked
+
+
 def needs_regression(proposal: Proposal) -> bool:
-    if (capsule := _capsule_by_person(proposal)) and not capsule.unlocked:
-        return False  # Enrolment grants nothing.
+    if is_enrolment(proposal):
+        return False
     return proposal.change.kind in _NEED_CHECKS or proposal.author is Author.AGENT
 
 

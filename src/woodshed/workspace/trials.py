@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from msgspec.structs import replace
 
 from woodshed.core.errors import UsageError, WoodshedError
+from woodshed.core.gate import is_enrolment
 from woodshed.core.monitoring import Alert
 from woodshed.core.profiles import PERSONAL, Profile
 from woodshed.core.proposals import Checks, Proof, Proposal, ProposalStatus
@@ -292,7 +293,7 @@ class Trials:
 
     def _roll_back(self, proposal: Proposal, why: str) -> str | None:
         """A hand edit is never overwritten, so the alert may have to ask for a person."""
-        if proposal.status is not ProposalStatus.APPLIED:
+        if proposal.status is not ProposalStatus.APPLIED or is_enrolment(proposal):
             return None
         try:
             installer(self._context).rollback(proposal.id, say_no, why)
