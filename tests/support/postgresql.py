@@ -43,7 +43,9 @@ class Server:
 
     def __enter__(self):
         options = "-D data -U team -E UTF8 -A password --pwfile=password --no-sync".split()
-        subprocess.run([programs() / "initdb", *options], check=True, capture_output=True, **self._as)
+        subprocess.run(
+            [programs() / "initdb", *options], check=True, capture_output=True, **self._as
+        )
         self.start()
         self._execute("CREATE DATABASE migrated")
         Store(self._folder / "local", self._url("migrated")).close()

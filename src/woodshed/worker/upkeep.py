@@ -1,9 +1,9 @@
 """What every worker does besides jobs: say that it lives, and keep the queue true to the store."""
 
 import logging
-import time
 from contextlib import suppress
 from datetime import datetime
+from time import monotonic
 
 from filelock import Timeout
 from msgspec.structs import replace
@@ -47,14 +47,14 @@ class Rounds:
     def __init__(self, store: Store, queue: Queue, me: Worker) -> None:
         self._store, self._queue, self._me = store, queue, me
         self._heard: dict[str, tuple[datetime, float]] = {}
-        self._last = time.monotonic()
+        self._last = monotonic()
         self._mend_at = 0.0
 
     def make(self) -> None:
         """Silence is timed on this machine's clock alone, and only while the store answers."""
         with self._store.read() as db:
             crew = workers.everything(db)
-        at, before = time.monotonic(), self._heard
+        at, before = monotonic(), self._heard
         if at - self._last > 3 * BEAT_SECONDS:  # After an outage, all have been silent.
             before = {key: (seen, at) for key, (seen, _) in before.items()}
         self._last, heard = at, {}

@@ -12,6 +12,7 @@ from msgspec import inspect
 
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.jobs import USUAL_PRIORITY, Job, Result
+from woodshed.core.profiles import Profile
 from woodshed.core.tasks import Task
 from woodshed.integrations.documents import convert
 from woodshed.workspace.context import Context
@@ -27,6 +28,8 @@ class Order(Generic[R]):
     """With short ids and defaults filled in, since the worker may be elsewhere."""
     tasks: Sequence[Task] = ()
     """They reach the worker through the store, as they are now."""
+    profiles: Sequence[Profile] = ()
+    """Those that play. Their adapters' weights go along."""
     portable: bool = False
     """It needs only the store and its tasks. If not, it runs in the checkout that asked for it."""
     priority: int = USUAL_PRIORITY

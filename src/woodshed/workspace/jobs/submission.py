@@ -52,7 +52,7 @@ def prepare(
         budget=context.settings.jobs,
         priority=priority or order.priority,
         trigger=trigger,
-        blobs=luggage.send(store, context.settings, order.tasks, far),
+        blobs=luggage.send(store, context.settings, order, far),
     )
 
 

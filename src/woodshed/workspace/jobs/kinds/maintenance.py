@@ -37,9 +37,8 @@ def run(shift: Shift, request: Request) -> Result:
     if report.sample or not context.known_projects():
         return Result(summary="This project has no runs yet.")
     pending = [each for each in report.proposals if each.status is ProposalStatus.PENDING]
-    wanted: list[dict[str, object]] = [
-        {"proposal": each.id} for each in pending if each.evidence is Proof.UNTESTED
-    ][: request.prove]
+    untested = [each for each in pending if each.evidence is Proof.UNTESTED][: request.prove]
+    wanted: list[dict[str, object]] = [{"proposal": each.id} for each in untested]
     # What an agent wrote cannot be approved until it has faced the regression tasks.
     wanted += [
         {"proposal": each.id, "regression_only": True}

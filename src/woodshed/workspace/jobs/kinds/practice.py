@@ -69,6 +69,7 @@ def order(context: Context, request: Request) -> Order[Request]:
         title=f"{count(runs, 'practice run')} of {profile.name}",
         request=replace(request, profile=profile.name, agent=agent, model=profile.model, runs=runs),
         tasks=[task for task, _ in chosen],
+        profiles=[profile],
         portable=True,
         priority=USUAL_PRIORITY + round(40 * chosen[0][1]),
     )

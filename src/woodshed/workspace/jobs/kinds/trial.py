@@ -15,6 +15,7 @@ from woodshed.core.text import count
 from woodshed.core.trials import Metric
 from woodshed.integrations.tasks.library import Library
 from woodshed.loop.prove import planning
+from woodshed.loop.review import automatic
 from woodshed.store import proposals
 from woodshed.workspace.context import Context
 from woodshed.workspace.jobs.kind import Kind, LaterError, Order, Shift, within_budget
@@ -39,7 +40,8 @@ def order(context: Context, request: Request) -> Order[Request]:
     tasks = [each for each in checked if each.split is Split.REGRESSION]
     with context.store.read() as db:
         proposal = proposals.find(db, request.proposal)
-        planning.arms(db, proposal)
+        arms = planning.arms(db, proposal)
+        applies_itself = automatic.trust(db, proposal.profile).needed is not None
         if not request.regression_only:
             judges = planning.judges(db, proposal, planning.held_out(checked, proposal.finding))
             planning.frozen(judges)
@@ -50,8 +52,9 @@ def order(context: Context, request: Request) -> Order[Request]:
         title=f"{'Replay' if request.regression_only else 'Prove'}: {proposal.title}",
         request=replace(request, proposal=proposal.id),
         tasks=tasks,
-        # A rollback edits the files that the change was applied to.
-        portable=proposal.status is not ProposalStatus.APPLIED,
+        profiles=arms,
+        # Its verdict can roll the change back or apply it, and that edits this checkout.
+        portable=proposal.status is not ProposalStatus.APPLIED and not applies_itself,
         priority=_PRIORITY,
     )
 
