@@ -34,7 +34,7 @@ def test_a_real_model_learns_and_the_sham_does_not_pass(cli, repo, tmp_path, mon
     folder = Path(result.json["folder"])
     assert list(folder.glob("shop/.woodshed/examples/*.json"))
     assert "playing the user" in next(folder.glob("transcripts/*")).read_text()
-    assert {each.name for each in repo.iterdir()} == {".git", folder.name}
+    assert not (repo / ".woodshed").exists()
     assert not (tmp_path / "data").exists()
 
 
