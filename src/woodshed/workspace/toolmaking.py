@@ -87,7 +87,7 @@ class Toolmaker:
             return self._check(tool, self._uses(request.profile, tool, request.examples))
 
         try:
-            written = Writer(opened, check).write(request.text, request.access)
+            written = Writer(opened, check).write(request)
         except (BadReplyError, UnusableError) as error:
             return Made(id=request.id, message=f"No tool came of it: {error}")
         origin = self._origin(request, Author.MODEL, _authorship(opened, written))
@@ -228,7 +228,7 @@ class Toolmaker:
 
 def _without_tasks(context: Context, proposal: Proposal) -> Proposal:
     """That there are no regression tasks can be said at once. Running them costs, so it waits."""
-    if any(each.split is Split.REGRESSION for each in Tasks(context).list()):
+    if Tasks(context).list(Split.REGRESSION):
         return proposal
     return replace(proposal, regression=Trials(context).replay(proposal.id).checks)
 

@@ -29,7 +29,7 @@ _ACCESS_WORDS = {
 class Allowance(Record, frozen=True, kw_only=True):
     """What one call may use."""
 
-    seconds: float = 30
+    seconds: int = 30
     memory_mb: int = 512
     disk_mb: int = 64
 
@@ -93,7 +93,7 @@ class Tool(BaseComponent, frozen=True, kw_only=True, tag="tool"):
         limit = self.allowance
         return (
             f"It {_ACCESS_WORDS[self.specification.access]} and has no network. A call gets "
-            f"{limit.seconds:g} s, {limit.memory_mb} MB of memory and {limit.disk_mb} MB of disk."
+            f"{limit.seconds} s, {limit.memory_mb} MB of memory and {limit.disk_mb} MB of disk."
         )
 
     @property

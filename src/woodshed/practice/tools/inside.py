@@ -142,6 +142,8 @@ def _fault(error: BaseException) -> str:
 
 def _explain(error: BaseException, job: dict[str, Any]) -> str:
     said = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, AssertionError) and error.args:
+        return said
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         key = {"tool.py": "source", "test_tool.py": "tests"}.get(frame.filename)
         if key and frame.lineno:

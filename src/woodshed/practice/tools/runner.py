@@ -28,7 +28,7 @@ _OUTPUT_BYTES = 200_000
 _PROCESSES = 64
 _THREADS = 1024
 _STOPPED = {
-    Fault.TIME: "was stopped after {seconds:g} s, its limit",
+    Fault.TIME: "was stopped after {seconds} s, its limit",
     Fault.MEMORY: "was stopped at its limit of {memory_mb} MB of memory",
     Fault.DISK: "was stopped at its limit of {disk_mb} MB of disk",
     Fault.PROCESSES: f"was stopped for starting more than {_PROCESSES} processes",
@@ -53,7 +53,7 @@ class ToolRunner:
         """What a tool writes reaches the project only with `keep`."""
         told = tool.specification
         check_arguments(told, arguments)
-        job = {"name": told.name, "arguments": dict(arguments)}
+        job: dict[str, object] = {"name": told.name, "arguments": dict(arguments)}
         return self._run(tool, job, told.access, told.returns, keep)
 
     def test(self, tool: Tool) -> Result:

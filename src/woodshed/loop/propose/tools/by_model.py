@@ -6,7 +6,7 @@ Rules write everything else, so that a small model has little to get wrong.
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from woodshed.core.models import Model, Turn
 from woodshed.core.proposals import Checks
 from woodshed.core.records import Record
 from woodshed.core.text import excerpt, one_line
-from woodshed.core.tools import Check, Step
+from woodshed.core.tools import Check, RecordedUse, Step, ToolRequest, fits
 from woodshed.loop.propose.tools import modules
 from woodshed.loop.propose.tools.modules import UnusableError
 
@@ -24,6 +24,7 @@ REPAIR_ROUNDS = 2
 _REPAIR_TEMPERATURE = 0.5
 
 _Type = Literal["str", "int", "float", "bool", "list[str]", "list[int]", "list[float]"]
+_Table = Literal["dict[str, int]", "dict[str, str]"]
 _Name = Annotated[str, Meta(min_length=1, max_length=40)]
 
 
@@ -35,7 +36,7 @@ class _Argument(Record, frozen=True, kw_only=True):
 class _Outline(Record, frozen=True, kw_only=True):
     name: _Name
     arguments: Annotated[list[_Argument], Meta(max_length=6)]
-    returns: _Type | Literal["dict[str, int]", "dict[str, str]"]
+    returns: _Type | _Table
     files: Literal["none", "read", "write"]
 
 
@@ -89,9 +90,9 @@ class Writer:
     model: Model
     check: Callable[[Tool], tuple[Check, ...]]
 
-    def write(self, request: str, access: Access | None = None) -> Written:
-        told = self._specify(request)
-        told = replace(told, access=access or told.access)
+    def write(self, request: ToolRequest) -> Written:
+        told = _shaped(self._specify(request.text), request.examples)
+        told = replace(told, access=request.access or told.access)
         source = self._function(told)
         return self._settle(told, source, self._tests(told))
 
@@ -172,6 +173,25 @@ class Writer:
         temperature = _REPAIR_TEMPERATURE if seed else 0.0
         request = self.model.request(turns, temperature=temperature, seed=seed, max_tokens=1200)
         return self.model.send(request, lambda reply: read(reply.text))
+
+
+def _shaped(told: Specification, examples: Sequence[RecordedUse]) -> Specification:
+    """Examples settle the number of arguments and their types. Their values stay unseen."""
+    if not examples:
+        return told
+    arguments = []
+    for place, values in enumerate(zip(*(each.arguments for each in examples), strict=False)):
+        spare = Argument(name=f"value{place + 1}", type="str")
+        argument = told.arguments[place] if place < len(told.arguments) else spare
+        arguments.append(replace(argument, type=_fitting(argument.type, values)))
+    returns = _fitting(told.returns, [each.result for each in examples])
+    return replace(told, arguments=tuple(arguments), returns=returns)
+
+
+def _fitting(preferred: str, values: Sequence[object]) -> str:
+    plain = (preferred, *get_args(_Type), *get_args(_Table))
+    types = (*plain, *(f"{each} | None" for each in plain))
+    return next((each for each in types if all(fits(v, each) for v in values)), preferred)
 
 
 def _exchange(asked: str, answer: str) -> list[Turn]:

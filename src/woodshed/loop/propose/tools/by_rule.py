@@ -6,7 +6,7 @@ The script is a constant. Arguments reach it as quoted variables, which a shell 
 import posixpath
 import re
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import count, pairwise
 
 from msgspec.structs import replace
 
@@ -21,11 +21,11 @@ from woodshed.loop.propose.tools.modules import UnusableError, heading, identifi
 _WORD = re.compile(r"""(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""")
 _JOINS = {"|", "&&", "(", ")"}
 _TAKE_ANY_TEXT = set("grep egrep rg find ls cat wc cut sort uniq tr head tail echo git".split())
-_RUN_THEIR_ARGUMENTS = set(
-    "sh bash zsh dash ksh eval ssh watch let [ [[ -exec -execdir -ok parallel".split()
-)
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
+_RUN_THEIR_ARGUMENTS = _SHELLS | set("eval ssh watch let [ [[ -exec -execdir -ok parallel".split())
 _WRAPPERS = {"xargs", "env", "time", "timeout", "nice", "sudo", "exec", "command"}
 _TAKE_A_PROGRAM = {"awk", "gawk", "sed", "jq", "yq"}
+_WITH_VALUE = {"-F", "-v", "-i"}
 _INTERPRETER = re.compile(r"python[\d.]*|node|perl|ruby|php|bun|deno")
 _OWN_NAMES = {"os", "re", "subprocess", "str", "int", "ran", "output", "values"}
 _FOR_BUILDS = Allowance(seconds=600, memory_mb=4096, disk_mb=1024)
@@ -58,7 +58,7 @@ _PROGRAMS_TEST = """\
 def test_its_programs_are_installed() -> None:
     assert callable({name})
     for program in {programs!r}:
-        assert shutil.which(program), program
+        assert shutil.which(program), f"no {{program}}: add its folder to practice.toolchain"
 """
 _ARGUMENT_TESTS = """
 def test_{argument}_is_never_shell_syntax() -> None:
@@ -150,7 +150,7 @@ def _commands(template: str) -> list[list[str]]:
 def _pattern(parameter: Parameter, commands: Sequence[list[str]]) -> str:
     """What a value may be, so that no program takes it for an option or for code."""
     seen = parameter.examples
-    for narrow in (r"\d+", r"-\d+", r"\d+(,\d+)?p"):
+    for narrow in (r"\d+", r"-\d+", r"\d+(,\d+)?p(;\d+(,\d+)?p)*"):
         if all(re.fullmatch(narrow, value) for value in seen):
             return narrow
     places = [
@@ -176,14 +176,22 @@ def _is_code(before: Sequence[str]) -> bool:
     words = [posixpath.basename(word) for word in before]
     while words and (words[0] in _WRAPPERS or re.fullmatch(r"-.*|\d+[smh]?|\w+=.*|\{\}", words[0])):
         words.pop(0)
+    if len(words) > 1 and _is_script(words[1]) and words[0] in _SHELLS:
+        words = words[1:]
     if words in ([], ["git"]) or words[0] == "test" or not _RUN_THEIR_ARGUMENTS.isdisjoint(words):
         return True
     if words[0] in _TAKE_A_PROGRAM:
-        operands = [word for word in words[1:] if not word.startswith("-")]
-        return words[-1] in ("-e", "-f") or not any(re.search(r"['\"]", w) for w in operands)
+        # Its program is the first word that is neither an option nor an option's value.
+        pairs = pairwise(before[len(before) - len(words) :])
+        given = any(word[0] != "-" and option not in _WITH_VALUE for option, word in pairs)
+        return words[-1] in ("-e", "-f") or not given
     if _INTERPRETER.fullmatch(words[0]):
         return len(words) == 1 or re.fullmatch(r"-\w*[cepmr]|--eval", words[-1]) is not None
     return words[:2] == ["git", "-c"]
+
+
+def _is_script(word: str) -> bool:
+    return re.fullmatch(r"[\w./][\w./-]*\.(?:sh|py|[cm]?js|rb|pl)", word) is not None
 
 
 def _argument_name(name: str) -> str:
@@ -194,7 +202,10 @@ def _argument_name(name: str) -> str:
 def _tool_name(commands: Sequence[list[str]], taken: Collection[str]) -> str:
     words = []
     for program, *rest in commands:
-        job = rest[:1] if program not in _TAKE_ANY_TEXT - {"git"} and rest else []
+        if rest and _is_script(rest[0]) and (program in _SHELLS or _INTERPRETER.fullmatch(program)):
+            program, rest = posixpath.splitext(rest[0])[0], []
+        rest = rest[1:] if rest[:1] == ["run"] else rest
+        job = rest[:1] if program not in _TAKE_ANY_TEXT - {"git"} else []
         words += [posixpath.basename(program), *filter(str.isalpha, job)] if program != "cd" else []
     stem = identifier("_".join(list(dict.fromkeys(words))[:5]), "pipeline")
     stem = f"run_{stem}" if "_" not in stem or stem.startswith("test_") else stem

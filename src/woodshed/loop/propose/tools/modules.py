@@ -47,7 +47,8 @@ def tool_of(source: str, tests: str, access: Access) -> Tool:
 
 def identifier(text: str, fallback: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text).lower()
-    name = "_".join(re.findall(r"[a-z0-9]+", spaced)).lstrip("0123456789_")[:40] or fallback
+    name = "_".join(re.findall(r"[a-z0-9]+", spaced)).lstrip("0123456789_")
+    name = (name if len(name) <= 40 else name[:41].rpartition("_")[0]) or fallback
     return f"{name}_" if keyword.iskeyword(name) else name
 
 

@@ -126,7 +126,7 @@ def mending(db: Transaction, profile: str, tool: Tool, author: Author, how: str)
         author=author,
         rationale=f"{health.failures} of its {count(health.calls, 'call')} failed. {how}",
         projects=first.projects if first else (),
-        finding=first and first.finding,
+        finding=first.finding if first else None,
     )
 
 
