@@ -67,6 +67,8 @@ class Request(Record, frozen=True, kw_only=True):
     """The reply is to be JSON that fits this JSON Schema."""
     choices: tuple[str, ...] = ()
     """The reply is to be one of these."""
+    glance: bool = False
+    """Images are to be seen at low resolution, where the model allows that."""
     max_tokens: int = 1024
     temperature: float = 0.0
     seed: int | None = None
@@ -79,6 +81,8 @@ class Reply(Record, frozen=True, kw_only=True):
     cost_usd: float | None = None
     probabilities: dict[str, float] | None = None
     """Of each of the request's choices, summing to 1. None where the model cannot tell."""
+    likelihoods: dict[str, float] | None = None
+    """Of each choice among all possible replies, as a logarithm. Only local models can tell."""
 
 
 class Backend(Protocol):
