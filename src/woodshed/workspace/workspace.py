@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.runs import Runs
     from woodshed.workspace.status import Overview
     from woodshed.workspace.tasks import Tasks
+    from woodshed.workspace.tokens import Tokens
     from woodshed.workspace.toolbox.toolbox import Toolbox
     from woodshed.workspace.tools import Tools
     from woodshed.workspace.trials import Trials
@@ -181,6 +182,12 @@ class Workspace:
         from woodshed.workspace.examples import Examples
 
         return Examples(self.context)
+
+    @cached_property
+    def tokens(self) -> "Tokens":
+        from woodshed.workspace.tokens import Tokens
+
+        return Tokens(self.context)
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""
