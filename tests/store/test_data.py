@@ -33,6 +33,7 @@ def rows(workspace):
         return {table.name: set(db.execute(select(table))) for table in transfer.tables()}
 
 
+@pytest.mark.usefixtures("database")
 def test_the_log_answers_by_fix_file_agent_and_error(cli, repo, logs, applied):
     Claude(repo, day=9).edit("src/app.py").edit("src/my_app.py").save(logs)
     cli("observe")
@@ -79,6 +80,7 @@ def test_prune_removes_only_old_hook_files(cli, workspace):
     assert [path.name for path in folder.iterdir()] == ["new.jsonl"]
 
 
+@pytest.mark.usefixtures("database")
 def test_csv_cells_stay_text(cli, repo, logs, tmp_path):
     said = ['=HYPERLINK("x")', "@SUM(1)", "- café, and\na line", "12e345678901", "a;=1"]
     run = Claude(repo)
@@ -95,6 +97,7 @@ def test_csv_cells_stay_text(cli, repo, logs, tmp_path):
     assert (table[5]["input_tokens"], table[6]["exit_code"]) == ("1200", "3")
 
 
+@pytest.mark.usefixtures("database")
 def test_exports_go_to_standard_output_or_to_a_folder(cli, workspace, lesson, tmp_path):
     lines = [json.loads(line) for line in cli("data", "export").out.splitlines()]
     assert [each["kind"] for each in lines].count("run") == 3

@@ -3,6 +3,7 @@ import pkgutil
 import sqlite3
 from contextlib import closing
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -10,6 +11,7 @@ from woodshed import store
 from woodshed.store.schema import metadata
 
 
+@pytest.mark.usefixtures("database")
 def test_the_migrations_build_the_schema_that_the_code_declares(workspace):
     for module in pkgutil.iter_modules(store.__path__):
         importlib.import_module(f"{store.__name__}.{module.name}")

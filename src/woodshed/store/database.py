@@ -15,7 +15,12 @@ Transaction = Connection
 
 FILE_NAME = "woodshed.db"
 _WAIT_SECONDS = 300
-_WRITER_LOCK = 0x776F6F64
+_ONE_MOMENT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+# The timeout frees a team from a laptop that fell asleep in its turn.
+_TAKE_TURNS = (
+    f"SELECT pg_advisory_xact_lock({0x776F6F64}), "
+    "set_config('idle_in_transaction_session_timeout', '2min', true)"
+)
 
 
 class Store:
@@ -49,15 +54,13 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         with self._connection() as db:
-            if self._sqlite:
-                db.exec_driver_sql("BEGIN")
+            db.exec_driver_sql("BEGIN" if self._sqlite else _ONE_MOMENT)
             yield db
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         with self._connection() as db:
-            lock = f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-            db.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else lock)
+            db.exec_driver_sql("BEGIN IMMEDIATE" if self._sqlite else _TAKE_TURNS)
             yield db
             db.commit()
 
@@ -73,8 +76,9 @@ class Store:
         try:
             with self._engine.connect() as db:
                 yield db
-        except exc.DatabaseError as error:
-            if type(error) not in (exc.OperationalError, exc.DatabaseError):
+        except exc.DBAPIError as error:
+            outage = type(error) in (exc.OperationalError, exc.DatabaseError)
+            if not (outage or error.connection_invalidated):
                 raise
             cause = str(error.orig).strip().split("\n")[0]
             raise StoreError(f"The store at {self.location} failed: {cause}.") from error
@@ -111,7 +115,8 @@ def _connect(url: str | URL) -> Engine:
         if url.drivername in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg")
         if url.get_backend_name() != "sqlite":
-            return create_engine(url, pool_pre_ping=True)
+            patience = {"connect_timeout": url.query.get("connect_timeout", "10")}
+            return create_engine(url, pool_pre_ping=True, connect_args=patience)
     except (exc.ArgumentError, ValueError) as error:
         raise WoodshedError("WOODSHED_DATABASE_URL is not a database URL.") from error
     except ImportError as error:

@@ -24,7 +24,7 @@ PRUNED = "[pruned]"
 
 _ID = re.compile(r'"([0-9a-f]{12,16})"')
 # These hold what was seen, or are worked out from it. Every other table may cite evidence.
-_NOT_CITING = {"events", "feedback", "journal", "model_calls", "runs", "scans"}
+_NOT_CITING = {"events", "feedback", "jobs", "journal", "model_calls", "runs", "scans"}
 
 
 class Pruned(Record, frozen=True, kw_only=True):

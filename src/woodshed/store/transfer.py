@@ -45,8 +45,6 @@ def back_up(store: Store, path: Path, host: str) -> Copied:
     """One moment of the store, while others go on writing. The file appears whole or not at all."""
     with tempfile.TemporaryDirectory(prefix=".woodshed-", dir=path.parent) as folder:
         with closing(Store(Path(folder))) as copy, store.read() as source, copy.write() as db:
-            if source.dialect.name == "postgresql":
-                source.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             copied = _copy(source, db, {host: ""})
         finished = Path(folder, FILE_NAME)
         finished.chmod(0o600)
