@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
-from statistics import median
 from typing import Any
 
 from woodshed.core.components.tool import Access, Specification, type_schema
@@ -143,11 +142,12 @@ class Health(Record, frozen=True, kw_only=True):
 
 def health_of(calls: Sequence[Invocation]) -> Health:
     results = [each.result for each in calls]
+    seconds = sorted(each.seconds for each in results)
     recent = [not each.ok for each in results[-_RECENT_CALLS:]]
     return Health(
         calls=len(results),
         failures=sum(not each.ok for each in results),
-        median_seconds=median(each.seconds for each in results) if results else None,
+        median_seconds=seconds[len(seconds) // 2] if seconds else None,
         peak_memory_mb=max((each.memory_mb for each in results if each.memory_mb), default=None),
         failing=sum(recent) >= max(_MIN_FAILURES, len(recent) / 2),
     )
