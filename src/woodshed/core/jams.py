@@ -199,7 +199,7 @@ class Ledger(Record, frozen=True, kw_only=True):
         return next(best, None)
 
 
-class Session(Record, frozen=True, kw_only=True):
+class JamResult(Record, frozen=True, kw_only=True):
     """What one `jam run`, review or attachment led to."""
 
     jam: Jam

@@ -1,21 +1,30 @@
 """Turns a run into a submission."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from msgspec.structs import replace
 
 from woodshed.core import shell
 from woodshed.core.attempts import Attempt
-from woodshed.core.events import Action, Event, ModelCall, PermissionPrompt, Status, ToolCall
+from woodshed.core.events import Action, Event, PermissionPrompt, Status, ToolCall
 from woodshed.core.jams import Effort, Jam, Submission, SubmissionStatus
 from woodshed.core.profiles import Profile
 from woodshed.core.records import fingerprint, now
+from woodshed.core.tasks import WORKDIR
 from woodshed.core.text import excerpt
 from woodshed.jam.scoring import score
 
 EDIT = "# edit "
+CONTROLS = ("oracle", "idle")
+"""The agents without a model."""
+
+_STARTS_AN_AGENT = re.compile(r"\{instruction\}|WOODSHED_INSTRUCTION")
+_CHANGES_A_BRANCH = re.compile(r"-\w*[dDmMcCfu]\w*|--(?:delete|move|copy|force)")
+_MAY_WRITE = {"xargs", "tee", "-delete", "-exec", "-o"}
 
 
 @dataclass(frozen=True)
@@ -34,13 +43,12 @@ def submission_of(entry_id: str, jam: Jam, played: Played) -> Submission:
     calls = [each for each in attempt.events if isinstance(each, ToolCall)]
     prompts = sum(isinstance(each, PermissionPrompt) for each in attempt.events)
     usage = attempt.usage
-    reported = any(isinstance(each, ModelCall) for each in attempt.events)
     effort = Effort(
         # With nobody there to ask, a client refuses the call that would have been a prompt.
         approvals=max(prompts, sum(call.status is Status.REJECTED for call in calls)),
         duration=round(attempt.seconds, 2) if attempt.seconds else None,
         tool_calls=sum(len(call.parts) or 1 for call in calls),
-        tokens=usage.fresh_tokens if reported and usage.fresh_tokens else None,
+        tokens=0 if profile.agent in CONTROLS else usage.fresh_tokens or None,
     )
     entry = Submission(
         id=entry_id,
@@ -76,28 +84,30 @@ def calls_of(events: Sequence[Event]) -> Iterator[ToolCall]:
 
 
 def _approach(events: Sequence[Event]) -> tuple[str, ...]:
-    """A command that failed stays if it is all there is, or left work behind, as a merge does."""
-    steps: list[tuple[str, bool]] = []
+    """The steps that did the job. If none seems to have, all that were taken."""
+    taken, kept = [], []
     for call in calls_of(events):
-        if call.rejected:
-            continue
-        if call.command and call.action is Action.SHELL and not _only_looks(call.command):
-            steps.append((call.command, not call.failed or "CONFLICT" in (call.output or "")))
-        elif call.action is Action.EDIT and not call.failed:
-            steps += [(EDIT + path.removeprefix("/app/"), True) for path in call.paths]
-    worked = [step for step, counts in steps if counts] or [step for step, _ in steps]
-    return tuple(dict.fromkeys(worked))
+        if call.action is Action.EDIT and not call.failed:
+            inside = f"{call.folder or WORKDIR}/"
+            edits = [EDIT + path.removeprefix(inside) for path in call.paths]
+            taken += edits
+            kept += edits
+        elif call.command and call.action is Action.SHELL and not call.rejected:
+            if _STARTS_AN_AGENT.search(call.command):
+                continue
+            taken.append(call.command)
+            # A merge that stops at a conflict has failed, and is still part of the way.
+            worked = not call.failed or "CONFLICT" in (call.output or "")
+            if worked and not all(map(_looks, shell.parse(call.command))):
+                kept.append(call.command)
+    return tuple(step for step, _ in groupby(kept or taken))
 
 
-def _only_looks(command: str) -> bool:
-    def looks(part: shell.Command) -> bool:
-        lists = part.values[:2] == ("git", "branch") and not any(
-            flag in part.flags for flag in ("-d", "-D", "--delete", "-m", "-M", "-f")
-        )
-        listing = lists and (len(part.values) == 2 or bool(part.flags))
-        return listing or (part.looks and not {"xargs", "-delete", "-exec"} & set(part.values))
-
-    return all(map(looks, shell.parse(command)))
+def _looks(command: shell.Command) -> bool:
+    if command.values[:2] == ("git", "branch"):
+        changes = any(map(_CHANGES_A_BRANCH.fullmatch, command.flags))
+        return not changes and (len(command.values) == 2 or bool(command.flags))
+    return command.looks and _MAY_WRITE.isdisjoint(command.values)
 
 
 def _without_shebang(script: str) -> str:

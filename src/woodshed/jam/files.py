@@ -27,8 +27,8 @@ NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
 class Check(Section, frozen=True, kw_only=True):
-    run: str
     name: str = ""
+    run: str
 
 
 class Start(Section, frozen=True, kw_only=True):

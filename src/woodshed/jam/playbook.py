@@ -19,7 +19,7 @@ from woodshed.store import events, findings, journal, profiles, proposals
 from woodshed.store.database import Transaction
 from woodshed.store.findings import Stored
 
-_MAX_STEP_CHARS = 400
+_MAX_STEP_CHARS = 1000
 
 
 def share(
@@ -42,7 +42,7 @@ def share(
     if finding.status is not FindingStatus.OPEN:
         return finding.id, []
     if not _can_be_told(champion):
-        reason = "The champion's steps are too long for a lesson, or held a secret."
+        reason = "The champion's steps are unknown, too long for a lesson, or held a secret."
         return finding.id, [Draft(finding=finding.id, reason=reason)]
     knows = {e.profile for e in ledger.submissions if e.passed and e.approach == champion.approach}
     others = {*ledger.jam.players, *(each.profile for each in ledger.submissions)} - knows
@@ -127,7 +127,10 @@ def _steps(champion: Submission) -> str:
     def told(step: str) -> str:
         if step.startswith(EDIT):
             return f"edit {code(step.removeprefix(EDIT))}"
-        return "run " + " ⏎ ".join(code(line, len(line) + 1) for line in step.split("\n") if line)
+        lines = [code(line, len(line) + 1) for line in step.split("\n") if line.strip()]
+        return (
+            f"run {lines[0]}" if len(lines) == 1 else f"run the lines {', '.join(lines)} together"
+        )
 
     return ", then ".join(map(told, champion.approach))
 

@@ -27,7 +27,7 @@ _AT_ONCE = 8
 _ONLY_ONCE = 'test -z "$WOODSHED_REPLAY" || exit 1; export WOODSHED_REPLAY=1'
 
 
-class Stage:
+class Arena:
     """Refuses a jam that cannot be set up, or that doing nothing would win."""
 
     def __init__(self, runner: Runner, jam: Jam, task: Task) -> None:
@@ -63,7 +63,7 @@ class Stage:
 
         def moved(text: str) -> str:
             folder = (run.folder or "").rstrip("/")
-            return text.replace(folder, self._task.workdir) if folder else text
+            return shlex.quote(text.replace(folder, self._task.workdir) if folder else text)
 
         calls = [call for call in calls_of(events) if not call.rejected]
         if any(call.action is Action.EDIT and not call.failed for call in calls):
@@ -72,7 +72,7 @@ class Stage:
                 "Give --folder, with the folder as the run left it."
             )
         lines = [
-            f"(cd {shlex.quote(moved(call.folder or '.'))}; eval {shlex.quote(moved(call.command))})"
+            f"(cd {moved(call.folder or '.')}; eval {moved(call.command)})"
             for call in calls
             if call.command and call.action is Action.SHELL
         ]

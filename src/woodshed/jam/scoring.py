@@ -12,10 +12,10 @@ from woodshed.core.text import count
 from woodshed.jam.publishing import waits_for
 
 _WORDS = {
-    "approvals": "approvals",
-    "duration": "time",
-    "tool_calls": "commands",
-    "tokens": "tokens",
+    "approvals": "few approvals",
+    "duration": "little time",
+    "tool_calls": "few commands",
+    "tokens": "few tokens",
 }
 _CLEAR = NormalDist().inv_cdf(0.975)
 
@@ -37,7 +37,7 @@ def hints(scoring: Scoring) -> str:
     """Short, since a small model loses the goal in a long prompt."""
     weights = asdict(scoring.weights)
     counted = sorted((name for name in weights if weights[name]), key=lambda name: -weights[name])
-    rule = f"The simplest solution wins. Use the least {', '.join(_WORDS[n] for n in counted)}."
+    rule = f"The simplest solution wins: {', '.join(_WORDS[n] for n in counted)}."
     return f"{rule} {scoring.hint.strip()}".strip()
 
 

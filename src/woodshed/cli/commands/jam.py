@@ -8,7 +8,7 @@ from woodshed.cli.options import All, Json, RunId, Yes
 from woodshed.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from woodshed.core.jams import Session
+    from woodshed.core.jams import JamResult
 
 app = options.new_app()
 
@@ -22,11 +22,11 @@ Challenge = Annotated[
 ]
 
 
-def _report(session: "Session", as_json: bool) -> None:
-    from woodshed.cli.views.jams import show_session
+def _report(result: "JamResult", as_json: bool) -> None:
+    from woodshed.cli.views.jams import show_result
 
-    (options.print_json if as_json else show_session)(session)
-    if session.broken:
+    (options.print_json if as_json else show_result)(result)
+    if result.broken:
         raise typer.Exit(1)
 
 
@@ -102,7 +102,7 @@ def run(
     from woodshed.cli.views.tasks import tell
 
     with options.open_workspace() as workspace:
-        session = workspace.jams.run(
+        result = workspace.jams.run(
             name,
             profiles=profile or (),
             rounds=rounds,
@@ -111,7 +111,7 @@ def run(
             confirm=options.confirmer(yes),
             tell=tell,
         )
-    _report(session, as_json)
+    _report(result, as_json)
 
 
 @app.command()
@@ -131,7 +131,7 @@ def attach(
 ) -> None:
     """Enter an ordinary run. The jam's checks judge it."""
     with options.open_workspace() as workspace:
-        session = workspace.jams.attach(
+        result = workspace.jams.attach(
             name,
             run_id,
             profile=profile,
@@ -139,7 +139,7 @@ def attach(
             challenge=challenge,
             confirm=options.confirmer(yes),
         )
-    _report(session, as_json)
+    _report(result, as_json)
 
 
 @app.command()
@@ -176,19 +176,19 @@ def review(
     with options.open_workspace() as workspace:
         jams = workspace.jams
         if by:
-            session = jams.review_by(submission, by, confirm=options.confirmer(yes))
+            result = jams.review_by(submission, by, confirm=options.confirmer(yes))
         elif approve or reject:
             verdict = ReviewVerdict.APPROVE if approve else ReviewVerdict.REJECT
-            session = jams.review(submission, verdict, notes)
+            result = jams.review(submission, verdict, notes)
         elif as_json:
             shown = {"submission": jams.submission(submission), "dossier": jams.dossier(submission)}
             options.print_json(shown)
             return
         elif answer := ask_verdict(jams.dossier(submission), notes):
-            session = jams.review(submission, *answer)
+            result = jams.review(submission, *answer)
         else:
             return
-    _report(session, as_json)
+    _report(result, as_json)
 
 
 @app.command()

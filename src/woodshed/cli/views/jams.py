@@ -17,7 +17,7 @@ from woodshed.cli.views.terminal import (
     table,
 )
 from woodshed.core import wording
-from woodshed.core.jams import Effort, Growth, Jam, Ledger, Review, Session, Standing
+from woodshed.core.jams import Effort, Growth, Jam, JamResult, Ledger, Review, Standing
 from woodshed.core.text import count, one_line
 
 _EFFORT = ("approvals", "time", "calls", "tokens")
@@ -95,28 +95,29 @@ def show_leaderboard(standings: Sequence[Standing]) -> None:
             f"{each.score:.3f}",
             f"{each.delta:+.3f}" if each.delta else "",
             _status(each.status),
-            *_effort(each.effort),
-            ", ".join(each.badges),
+            Text.assemble(
+                _spent(each.effort), "\n" * bool(each.badges), (", ".join(each.badges), "cyan")
+            ),
         )
         for each in standings
     ]
-    show(table(["", "id", "profile", "score", "delta", "status", *_EFFORT, "badges"], rows), "")
+    show(table(["", "id", "profile", "score", "delta", "status", "effort and badges"], rows), "")
     waiting = (f"{e.submission[:8]} waits for {e.waits_for}." for e in standings if e.waits_for)
     notes = (each.note for each in standings if each.note)
     show(plain("A lower score is simpler.", "dim"), *map(plain, (*notes, *waiting)))
 
 
-def show_session(session: Session) -> None:
-    for each in session.submissions:
+def show_result(result: JamResult) -> None:
+    for each in result.submissions:
         if not each.passed:
             why = one_line(each.check_output.rpartition("\n")[2].removeprefix("Failed: "), 120)
             show(plain(f"{each.profile} did not pass ({each.id[:8]}){why and '. Unmet: '}{why}"))
-    if session.reviews:
-        show(_reviews(session.reviews), "")
-    show_leaderboard(session.leaderboard[:_SHOWN_AFTER_A_RUN])
-    show(*map(prose, session.notes), *(plain(f"Not counted, {e}", "red") for e in session.broken))
-    if session.proposals:
-        waiting = count(len(session.proposals), "proposal")
+    if result.reviews:
+        show(_reviews(result.reviews), "")
+    show_leaderboard(result.leaderboard[:_SHOWN_AFTER_A_RUN])
+    show(*map(prose, result.notes), *(plain(f"Not counted, {e}", "red") for e in result.broken))
+    if result.proposals:
+        waiting = count(len(result.proposals), "proposal")
         show("", next_step("woodshed review", f"for {waiting} from this jam"))
 
 
@@ -158,6 +159,13 @@ def _reviews(reviews: Sequence[Review]) -> RenderableType:
 
 def _status(status: str) -> Text:
     return plain(status, _STYLES.get(status, ""))
+
+
+def _spent(effort: Effort) -> str:
+    approvals, time, _, tokens = _effort(effort)
+    parts = [count(effort.tool_calls, "call"), f"{tokens} tokens", time]
+    parts += [count(effort.approvals, "approval")] if approvals else []
+    return ", ".join(str(part) for part in parts if "?" not in str(part))
 
 
 def _effort(effort: Effort) -> tuple[object, ...]:

@@ -11,7 +11,16 @@ from msgspec.structs import replace
 
 from woodshed.core import gate
 from woodshed.core.errors import NotFoundError, StoreError, UsageError, WoodshedError
-from woodshed.core.jams import Growth, Jam, Ledger, ReviewVerdict, Session, Standing, Submission
+from woodshed.core.jams import (
+    Growth,
+    Jam,
+    JamResult,
+    Ledger,
+    ReviewVerdict,
+    Standing,
+    Submission,
+    Template,
+)
 from woodshed.core.runs import Judge
 from woodshed.core.tasks import Task
 from woodshed.integrations.files import write_atomically
@@ -21,7 +30,7 @@ from woodshed.jam.reviewing import Opinion
 from woodshed.store import jams, runs
 from woodshed.workspace.context import Context
 from woodshed.workspace.jams import reviews, roster
-from woodshed.workspace.jams.sessions import Entrance
+from woodshed.workspace.jams.entrance import Entrance
 from woodshed.workspace.jams.settling import settle
 from woodshed.workspace.practice import open_runner
 from woodshed.workspace.proposals import say_no
@@ -52,7 +61,7 @@ class Jams:
     def create(
         self,
         name: str,
-        profiles: Sequence[str],
+        profiles: Sequence[str | Template],
         *,
         preset: str | None = None,
         task: str | None = None,
@@ -105,7 +114,7 @@ class Jams:
         review: bool = True,
         confirm: Confirm = say_no,
         tell: Tell = _log.info,
-    ) -> Session:
+    ) -> JamResult:
         """Plays the roster, or else `profiles`, and has them write the reviews that they owe."""
         jam, task = self.load(name, profiles)
         templates = {each.name: each for each in jam.roster if not isinstance(each, str)}
@@ -122,7 +131,7 @@ class Jams:
         key: str,
         rounds: int | None = None,
         confirm: Confirm = say_no,
-    ) -> Session:
+    ) -> JamResult:
         """As `run`, from the store alone. Called again with the same `key`, it resumes."""
         with self._context.store.read() as db:
             jam = jams.ledger(db, jam_id).jam
@@ -139,7 +148,7 @@ class Jams:
         folder: Path | None = None,
         challenge: str | None = None,
         confirm: Confirm = say_no,
-    ) -> Session:
+    ) -> JamResult:
         """The checks judge a copy of `folder`, or else a replay of the run's shell commands."""
         jam, task = self.load(name)
         with self._context.store.read() as db:
@@ -172,7 +181,7 @@ class Jams:
         """What a reviewer reads, as Markdown. It quotes a transcript, so it is untrusted."""
         return reviews.dossier(self._context, self.submission(submission_id))
 
-    def review(self, submission_id: str, verdict: ReviewVerdict, notes: str = "") -> Session:
+    def review(self, submission_id: str, verdict: ReviewVerdict, notes: str = "") -> JamResult:
         """A person's. Approving waives the author's quota, and rejecting unpublishes."""
         machine, submission = self._context.machine, self.submission(submission_id)
         gate.require_person(machine.environment)
@@ -180,7 +189,9 @@ class Jams:
         review = reviews.keep(self._context, submission, machine.user, Judge.PERSON, opinion)
         return replace(settle(self._context, submission.jam), reviews=(review,))
 
-    def review_by(self, submission_id: str, profile: str, *, confirm: Confirm = say_no) -> Session:
+    def review_by(
+        self, submission_id: str, profile: str, *, confirm: Confirm = say_no
+    ) -> JamResult:
         context, submission = self._context, self.submission(submission_id)
         (reviewer,) = roster.resolve(context, [profile])
         with ExitStack() as stack:
@@ -236,11 +247,11 @@ class Jams:
         return files.jam_of(definition, task, path, self._context.checkout.project), task
 
     def _save(self, jam: Jam) -> Jam:
-        with self._context.store.write() as db:
+        with self._context.store.read() as db:
             known = jams.get(db, jam.id)
-            jam = replace(jam, created_at=known.created_at) if known else jam
-            # Another checkout of the project holds the same file at another path.
-            if known is None or known.checksum != jam.checksum:
+        jam = replace(jam, created_at=known.created_at) if known else jam
+        if known is None or known.checksum != jam.checksum:
+            with self._context.store.write() as db:
                 jams.put(db, jam, self._context.machine.user)
         if known and known.scoring != jam.scoring:
             settle(self._context, jam.id)

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from woodshed.core.errors import StoreError, WoodshedError
-from woodshed.core.jams import Ledger, Review, ReviewVerdict, Submission
+from woodshed.core.jams import Ledger, Review, ReviewVerdict, Submission, SubmissionStatus
 from woodshed.core.profiles import Profile
 from woodshed.core.records import now
 from woodshed.core.runs import Feedback, Judge
 from woodshed.core.text import excerpt
 from woodshed.core.unlocks import REVIEW
 from woodshed.jam import publishing, reviewing
+from woodshed.jam.entries import CONTROLS
 from woodshed.jam.reviewing import Opinion
 from woodshed.store import events, feedback, jams
 from woodshed.workspace.context import Context
@@ -30,7 +31,7 @@ def dossier(context: Context, submission: Submission) -> str:
 def by_profile(
     context: Context, reviewer: Profile, submission: Submission, runner: Callable[[], "Runner"]
 ) -> Review:
-    if reviewer.agent in reviewing.CONTROLS:
+    if reviewer.agent in CONTROLS:
         opinion = reviewing.by_checks(reviewer, submission)
         return keep(context, submission, reviewer.name, Judge.CHECK, opinion)
     text = dossier(context, submission)
@@ -67,7 +68,7 @@ def _next_due(ledger: Ledger, reviewer: Profile) -> Submission | None:
     waiting = (
         each
         for each in ledger.submissions
-        if each.profile == reviewer.name and each.status == "PENDING_REVIEW"
+        if each.profile == reviewer.name and each.status is SubmissionStatus.PENDING_REVIEW
         if each.score <= ledger.jam.scoring.max_score
     )
     return next((due for each in waiting for due in publishing.owed(each, ledger)), None)

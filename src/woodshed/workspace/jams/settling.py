@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from woodshed.core.jams import Ledger, Session, Submission
+from woodshed.core.jams import JamResult, Ledger, Submission
 from woodshed.jam import playbook, publishing, scoring
 from woodshed.store import jams, journal
 from woodshed.store.database import Transaction
@@ -16,7 +16,7 @@ from woodshed.workspace.proposals import proposer
 CHAMPION = "jam.champion"
 
 
-def settle(context: Context, jam_id: str, entered: Sequence[str] = ()) -> Session:
+def settle(context: Context, jam_id: str, entered: Sequence[str] = ()) -> JamResult:
     """`entered` are the ids of the submissions that the caller wants to hear of."""
     user, open_queue = context.machine.user, proposer(context)
     with context.store.write() as db:
@@ -40,7 +40,7 @@ def settle(context: Context, jam_id: str, entered: Sequence[str] = ()) -> Sessio
     unlocks = [each.proposal for each in earned if each.proposal and each.status == "earned"]
     waiting = [each.proposal.id for each in drafts if each.proposal and each.proposal.waiting]
     submissions = tuple(each for each in ledger.submissions if each.id in entered)
-    return Session(
+    return JamResult(
         jam=ledger.jam,
         submissions=submissions,
         leaderboard=tuple(scoring.leaderboard(ledger)),

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from woodshed.core.agents import UsageLimitError
 from woodshed.core.attempts import Ending
 from woodshed.core.errors import UsageError
-from woodshed.core.jams import Jam, Review, Session, Submission
+from woodshed.core.jams import Jam, JamResult, Review, Submission
 from woodshed.core.profiles import Profile
 from woodshed.core.runs import Run
 from woodshed.core.tasks import Task
 from woodshed.core.text import one_line
 from woodshed.jam.entries import Played, submission_id, submission_of
-from woodshed.jam.playing import Stage
+from woodshed.jam.playing import Arena
 from woodshed.practice.keeping import usage_of
 from woodshed.store import events, jams, profiles, runs
 from woodshed.workspace.context import Context
@@ -39,7 +39,7 @@ class Entrance:
             self._ledger = jams.ledger(db, self.jam.id)
         self._challenged = None if self.challenge is None else self._champion(self.challenge)
 
-    def play(self, players: Sequence[Profile], key: str, rounds: int, review: bool) -> Session:
+    def play(self, players: Sequence[Profile], key: str, rounds: int, review: bool) -> JamResult:
         """Each submission is stored as it comes. With the same `key`, only the missing ones run."""
         known = {each.id for each in self._ledger.submissions}
         ids = [
@@ -52,11 +52,11 @@ class Entrance:
             with open_runner(self.context, self.confirm) as runner:
                 for profile in players:
                     runner.prepare(profile)
-                stage = Stage(runner, self.jam, self.task)
+                arena = Arena(runner, self.jam, self.task)
                 roster.enlist(self.context, players)
                 for turn in ids:
                     due = [(p, i) for p, i in zip(players, turn, strict=True) if i not in known]
-                    for place, played in stage.play([profile for profile, _ in due]):
+                    for place, played in arena.play([profile for profile, _ in due]):
                         if played.attempt.counts:
                             self._enter(submission_of(due[place][1], self.jam, played))
                         else:
@@ -64,20 +64,19 @@ class Entrance:
                     if any(each.attempt.ending is Ending.LIMITED for each in lost):
                         break
                 if review:
-                    self.tell("Reviewing.")
                     said = list(reviews.each_other(self.context, self.jam.id, players, runner))
         finally:
-            session = settle(self.context, self.jam.id, [each for turn in ids for each in turn])
+            result = settle(self.context, self.jam.id, [each for turn in ids for each in turn])
         for attempt in (each.attempt for each in lost if each.attempt.ending is Ending.LIMITED):
             raise UsageLimitError(attempt.detail, attempt.retry_after)
         return replace(
-            session,
+            result,
             reviews=tuple(each for each in said if isinstance(each, Review)),
             broken=tuple(f"{e.profile.name}: {one_line(e.attempt.detail, 400)}" for e in lost),
-            notes=(*(each for each in said if isinstance(each, str)), *session.notes),
+            notes=(*(each for each in said if isinstance(each, str)), *result.notes),
         )
 
-    def attach(self, run: Run, author: Profile | None, folder: Path | None) -> Session:
+    def attach(self, run: Run, author: Profile | None, folder: Path | None) -> JamResult:
         """What the run cost comes from its transcript, and whether it passed from the checks."""
         if earlier := next((each for each in self._ledger.submissions if each.run == run.id), None):
             raise UsageError(f"That run is in the jam already, as submission {earlier.id}.")
@@ -85,8 +84,8 @@ class Entrance:
             told = tuple(events.of_run(db, run.id))
             author = author or profiles.live(db, run.context.get("profile") or run.project)
         with open_runner(self.context, self.confirm) as runner:
-            stage = Stage(runner, self.jam, self.task)
-            checked, diff = stage.examine(folder) if folder else stage.replay(run, told)
+            arena = Arena(runner, self.jam, self.task)
+            checked, diff = arena.examine(folder) if folder else arena.replay(run, told)
         seconds = 0.0
         if run.started_at and run.ended_at:
             seconds = (run.ended_at - run.started_at).total_seconds()
