@@ -1,0 +1,1 @@
+"""The dashboard, the trace receiver and the shareable report."""

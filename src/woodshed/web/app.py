@@ -1,0 +1,73 @@
+"""Puts the routes together, and answers for what goes wrong."""
+
+import logging
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from woodshed.core.errors import WoodshedError
+from woodshed.core.tokens import Role
+from woodshed.web import receivers, visits
+from woodshed.web.guard import Guard, check_length, read_body
+from woodshed.web.pages import findings, jams, jobs, overview, profiles, recipes, review, runs
+from woodshed.web.rendering import render
+from woodshed.web.visits import MAX_FORM_BYTES, Service, Visit
+
+_PARTS = (overview, findings, review, runs, profiles, jams, recipes, jobs, receivers)
+_log = logging.getLogger(__name__)
+
+
+def build(service: Service, public_origin: str | None) -> ASGIApp:
+    app = Starlette(
+        routes=[
+            *(route for part in _PARTS for route in part.ROUTES),
+            Route("/sign-in", _sign_in, methods=["POST"]),
+            visits.action("/project", _choose_project, Role.READ),
+            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        ],
+        exception_handlers=dict.fromkeys(
+            (HTTPException, WoodshedError, ClientDisconnect, Exception), _problem
+        ),
+    )
+    app.state.service = service
+    return Guard(app, public_origin)
+
+
+async def _sign_in(request: Request) -> Response:
+    check_length(request, MAX_FORM_BYTES)
+    secret = visits.form_of(await read_body(request, MAX_FORM_BYTES)).get("token", "")
+    response = visits.see("/")
+    await run_in_threadpool(visits.service_of(request).access.sign_in, request, secret, response)
+    return response
+
+
+def _choose_project(visit: Visit) -> Response:
+    section = visit.form.get("section", "")
+    response = visits.see(f"/{section}" if section.isalpha() else "/")
+    chosen = quote(visit.form.get("project", ""), safe="")
+    response.set_cookie(visits.project_cookie(visit.request), chosen, httponly=True)
+    return response
+
+
+def _problem(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, WoodshedError):
+        status, message = visits.status_of(error), str(error)
+    elif isinstance(error, ClientDisconnect):
+        status, message = 400, "The request was cut short."
+    else:
+        _log.error("%s %s failed", request.method, request.url.path, exc_info=error)
+        status, message = 500, "Woodshed failed. The cause is in `logs/serve.log`."
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"message": message}, status, headers)
+    return HTMLResponse(render("outside.html", status=status, message=message), status, headers)

@@ -1,0 +1,31 @@
+"""Runs of recipes: learning curves, the teacher's decisions, and design galleries."""
+
+from starlette.responses import HTMLResponse, Response
+
+from woodshed.web.visits import Page, Visit, page
+
+# A gallery shows what models wrote, so it gets an origin of its own, with no script or network.
+_APART = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
+
+
+def listing(visit: Visit) -> Page:
+    return Page("recipes.html", {"runs": visit.browsing.recipe_runs()})
+
+
+def show(visit: Visit) -> Page:
+    run = visit.browsing.recipe_run(visit.part("id"))
+    return Page("recipe.html", {"run": run, "galleries": visit.browsing.recipe_pages(run)})
+
+
+def gallery(visit: Visit) -> Response:
+    content = visit.browsing.recipe_page(visit.part("id"), visit.part("title"))
+    return HTMLResponse(content, headers={"Content-Security-Policy": _APART})
+
+
+ROUTES = [
+    page("/recipes", listing),
+    page("/recipes/{id}", show),
+    page("/recipes/{id}/{title}", gallery),
+]

@@ -1,0 +1,82 @@
+"""The templates, and the few filters that make markup. All else is escaped."""
+
+import json
+from datetime import datetime
+from functools import cache
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from woodshed.core import wording
+from woodshed.core.projects import short_name
+from woodshed.core.text import CODE_SPAN, count, one_line, printable
+from woodshed.web import charts
+
+_DIFF_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+def render(template: str, **values: object) -> str:
+    """No control character or direction override gets out, whatever it came in."""
+    return printable(environment().get_template(template).render(values))
+
+
+def prose(text: object) -> Markup:
+    """Code spans, and nothing else of Markdown."""
+    pieces = CODE_SPAN.split(str(text))
+    marked = [escape(pieces[0])]
+    for inside, after in zip(pieces[2::3], pieces[3::3], strict=True):
+        marked.append(Markup("<code>{}</code>{}").format(inside, after))
+    return Markup().join(marked)
+
+
+def diff_lines(diff: str) -> list[tuple[str, str]]:
+    lines = diff.rstrip("\n").split("\n")
+    if diff.startswith("--- ") and len(lines) > 2:
+        lines = lines[2:]
+    return [(_DIFF_KINDS.get(line[:1], "same"), line) for line in lines]
+
+
+def python(source: str) -> Markup:
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers.python import PythonLexer
+
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)))
+
+
+def moment(at: datetime | None) -> str:
+    return f"{wording.day(at)}, {at:%H:%M} UTC" if at else wording.day(None)
+
+
+@cache
+def environment() -> Environment:
+    pages = Environment(
+        loader=PackageLoader("woodshed.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    pages.globals |= {"wording": wording, "charts": charts}
+    pages.filters |= {
+        "amount": wording.amount,
+        "cost": wording.cost,
+        "counted": count,
+        "day": wording.day,
+        "diff_lines": diff_lines,
+        "duration": wording.duration,
+        "kind": lambda record: record.__struct_config__.tag,
+        "moment": moment,
+        "number": "{:,}".format,
+        "one_line": one_line,
+        "percent": wording.percent,
+        "pretty": lambda value: json.dumps(value, indent=2, ensure_ascii=False, default=str),
+        "project": short_name,
+        "prose": prose,
+        "python": python,
+        "segment": lambda text: quote(text, safe=""),
+        "words": lambda name: str(name).replace("_", " ").lower(),
+    }
+    return pages

@@ -1,0 +1,163 @@
+"""Turns a plain function of a visit into a route: who is calling, what they sent, which page."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from woodshed import Workspace
+from woodshed.core import gate
+from woodshed.core.errors import NotFoundError, RefusedError, StoreError, UsageError, WoodshedError
+from woodshed.core.tokens import Role
+from woodshed.web.access import Access, Visitor
+from woodshed.web.guard import check_length, read_body
+from woodshed.web.rendering import render
+from woodshed.workspace.context import Context
+from woodshed.workspace.dashboard import views
+from woodshed.workspace.dashboard.browsing import Browsing
+from woodshed.workspace.dashboard.figures import Figures, Keeper
+
+MAX_FORM_BYTES = 200_000
+_MAX_PAGE = 1_000_000
+_STATUSES = {NotFoundError: 404, UsageError: 400, RefusedError: 409, StoreError: 503}
+
+
+@dataclass(frozen=True)
+class Service:
+    """What all requests share."""
+
+    context: Context
+    access: Access
+    keeper: Keeper
+
+
+@dataclass(frozen=True)
+class Page:
+    template: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    status: int = 200
+
+
+class Visit:
+    def __init__(self, request: Request, visitor: Visitor, body: bytes = b"") -> None:
+        self._service = service = service_of(request)
+        self.request, self.visitor, self.form = request, visitor, form_of(body)
+        self.outdated = False
+        chosen = unquote(request.cookies.get(project_cookie(request), ""))
+        self.workspace = views.reading(service.context, service.keeper.figures, chosen)
+        self.browsing = Browsing(self.workspace.context)
+
+    def acting(self) -> Workspace:
+        """For changes, which are made in the visitor's name."""
+        return views.acting(self._service.context, self.visitor.name)
+
+    def figures(self) -> Figures:
+        self.outdated = not self._service.keeper.renew()
+        return self._service.keeper.figures
+
+    @property
+    def projects(self) -> list[str]:
+        return list(self._service.keeper.figures.days)
+
+    @property
+    def cannot_decide(self) -> str | None:
+        """Why not, to show in place of the buttons. The refusal itself is the gate's."""
+        if agent := gate.calling_agent(self._service.context.machine.environment):
+            return (
+                f"Only a person can decide, and {agent[0]} started this server. "
+                "Run `woodshed serve` in a terminal of your own."
+            )
+        return None if Role.DECIDE in self.visitor.roles else "Your token can read, not decide."
+
+    def part(self, name: str) -> str:
+        """Of the path."""
+        return str(self.request.path_params[name])
+
+    def query(self, name: str) -> str:
+        return self.request.query_params.get(name, "").strip()
+
+    @property
+    def page(self) -> int:
+        given = self.query("page") or "1"
+        if not (given.isdecimal() and len(given) < 10 and 1 <= int(given) <= _MAX_PAGE):
+            raise UsageError(f"A page is a number from 1 to {_MAX_PAGE:,}.")
+        return int(given)
+
+    def link(self, **changes: object) -> str:
+        """This page, with other parameters. A new filter starts at the first page."""
+        given = {**self.request.query_params, "page": None, "event": None, **changes}
+        return "?" + urlencode({name: value for name, value in given.items() if value})
+
+
+View = Callable[[Visit], Page | Response]
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def project_cookie(request: Request) -> str:
+    return f"{service_of(request).access.cookie}-project"
+
+
+def form_of(body: bytes) -> ImmutableMultiDict[str, str]:
+    return ImmutableMultiDict(parse_qsl(body.decode(errors="replace")))
+
+
+def status_of(error: WoodshedError) -> int:
+    return next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422)
+
+
+def see(address: str) -> Response:
+    return RedirectResponse(address, 303)
+
+
+def page(path: str, view: View) -> Route:
+    return _route(path, view, "GET", Role.READ)
+
+
+def action(path: str, view: View, role: Role = Role.DECIDE) -> Route:
+    return _route(path, view, "POST", role)
+
+
+def _route(path: str, view: View, method: str, role: Role) -> Route:
+    async def endpoint(request: Request) -> Response:
+        check_length(request, MAX_FORM_BYTES)
+        if method == "GET" and "token" in request.query_params:
+            return await run_in_threadpool(_exchange, request)
+        visitor = await run_in_threadpool(service_of(request).access.admit, request, role)
+        body = await read_body(request, MAX_FORM_BYTES)
+        return await run_in_threadpool(_answer, view, Visit(request, visitor, body))
+
+    return Route(path, endpoint, methods=[method])
+
+
+def _exchange(request: Request) -> Response:
+    """The token leaves the address bar at once, so it is not copied along with a link."""
+    rest = request.url.remove_query_params("token")
+    response = see(rest.path + (f"?{rest.query}" if rest.query else ""))
+    service_of(request).access.sign_in(request, request.query_params["token"], response)
+    return response
+
+
+def _answer(view: View, visit: Visit) -> Response:
+    try:
+        shown = view(visit)
+    except WoodshedError as error:
+        shown = Page("problem.html", {"message": str(error)}, status_of(error))
+    if isinstance(shown, Response):
+        return shown
+    frame = {
+        "visit": visit,
+        "status": shown.status,
+        "scope": visit.workspace.context.scope(),
+        "waiting": sum(each.waiting for each in visit.workspace.proposals.list()),
+    }
+    return HTMLResponse(render(shown.template, **frame, **shown.values), shown.status)
