@@ -35,7 +35,7 @@ _TAKE_A_PROGRAM = {"awk", "sed", "jq", "yq", "perl", "python", "python3", "node"
 
 class OpportunityDetector:
     name = "opportunity"
-    version = 1
+    version = 2
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         for request in requests_of(events):
@@ -98,7 +98,8 @@ def _pipeline(run: Run, deed: Deed, stages: Sequence[Words]) -> Iterator[Occurre
     # With another awk or jq program it is another job, not another argument.
     scripts = [word for stage in programs for word in stage if re.search(r"[{$|(]", word)]
     exact = alone and line.count("|") == " ".join(words).count("|") and GAP not in output
-    shape = fingerprint(shape_of(words), scripts)
+    counted = [re.sub(r"^-\d+$", "-1", word) for word in words]  # As in `head -20`.
+    shape = fingerprint(shape_of(counted), scripts)
     yield _seen(run, call, (Opening.PIPELINE, shape), words, 1, call.output if exact else None)
 
 
