@@ -53,8 +53,9 @@ def survives(server):
         tally = storm(workspace, crew, server, jobs=200, kills=12, seed=seed)
     print(f"200 jobs, 12 kills and a database crash (seed {seed})")
     for name, number in tally.items():
-        print(f"  {name}: {number}")
-    return tally["jobs with exactly one result"] == 200 and not tally["sandboxes left"]
+        print(f"  {name}: {number or 0}")
+    whole = tally["jobs with exactly one result"] == tally["jobs that passed"] == 200
+    return whole and not tally["sandboxes left"]
 
 
 def jobs_a_second(server, workers):

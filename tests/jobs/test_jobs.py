@@ -63,6 +63,7 @@ def add_judges(workspace):
         (["practice", "agent=idle", "tasks=small,large"], 1, "'large'"),
         (["practice", "agent=idle", "tag=git"], 1, "tagged git"),
         (["practice", "agent=clod"], 2, "none of the agents"),
+        (["jam", "name=nothing"], 1, "nothing"),
         (["training", "recipe=nothing"], 1, "nothing"),
     ],
 )
@@ -218,3 +219,16 @@ def test_an_alarm_queues_one_confirming_trial(workspace, lesson, repo, logs):
         workspace.observe()
         queued += [workspace.jobs.cancel(job.id) for job in watcher.look()]
     assert [(job.kind, job.request["proposal"]) for job in queued] == [("trial", lesson.id)]
+
+
+@pytest.mark.slow
+def test_a_jam_is_played_and_its_champion_fires_a_trigger(workspace, cli, write, do):
+    write("triggers.toml", '[[trigger]]\nname = "a"\njob = "harvest"\nevent = "jam.champion"')
+    watcher = Lookout(workspace.context)
+    watcher.look()
+    for name in ("oracle", "idle"):
+        workspace.profiles.create(name, agent=name)
+    cli("jam", "create", "tidy", "--preset=git-cleanup", "--profile=oracle", "--profile=idle")
+    job = do(workspace.jobs.submit("jam", {"name": "tidy", "rounds": 1}))
+    assert job.result.summary == "2 submissions. oracle leads."
+    assert [each.trigger for each in watcher.look()] == ["a"]

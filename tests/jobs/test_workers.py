@@ -12,7 +12,7 @@ from woodshed import Workspace
 from woodshed.core.jobs import Worker
 from woodshed.core.records import now
 from woodshed.core.tasks import Seed
-from woodshed.store import workers
+from woodshed.store import runs, workers
 from woodshed.worker import upkeep
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
@@ -66,7 +66,7 @@ def test_a_job_outlives_its_workers_and_its_sandbox_does_not(workspace, crew, cl
     wait_for(lambda: not running(marker))
 
 
-def test_silence_counts_only_while_the_store_answers(workspace, monkeypatch):
+def test_silence_counts_only_while_ones_own_beats_land(workspace, monkeypatch):
     class Queue:
         recovered = ()
 
@@ -85,12 +85,14 @@ def test_silence_counts_only_while_the_store_answers(workspace, monkeypatch):
         workers.put(db, worker("far"))
     monkeypatch.setattr(upkeep, "monotonic", lambda: clock[0])
     rounds = upkeep.Rounds(store, queue, worker("me"))
-    for clock[0] in (0, 5, 100, 110, 120, 130):
+    for clock[0] in range(0, 135, 5):
+        if not 10 <= clock[0] < 100:
+            upkeep.beat(store, worker("me"), ())
         rounds.make()
     assert (queue.recovered, workspace.jobs.workers()[0].health) == ((), "silent")
     clock[0] = 135
     rounds.make()
-    assert (queue.recovered, workspace.jobs.workers()) == (("far",), [])
+    assert (queue.recovered, len(workspace.jobs.workers())) == (("far",), 1)
 
 
 @pytest.fixture
@@ -113,7 +115,8 @@ def test_a_worker_needs_nothing_from_the_submitters_disk(team, crew, repo, git, 
     crew.drain("far")
     [run] = team.jobs.get(shared.id).result.details["runs"]
     assert run["passed"]
-    assert team.runs.get(run["run"]).project == "example.com/team/app"
+    with team.context.store.read() as db:
+        assert runs.find(db, run["run"]).project == "example.com/team/app"
     assert team.jobs.get(own.id).status == "queued"
 
 

@@ -13,6 +13,8 @@ from support.sandboxes import small_task
 from woodshed.core.jobs import JobStatus
 from woodshed.store import journal
 
+PASSED = "1 of 1 run passed."
+
 
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
@@ -114,7 +116,8 @@ def storm(workspace, crew, server, jobs, kills, seed):
         results = Counter(each.subject for each in journal.entries(db) if each.action in endings)
     return {
         "jobs with exactly one result": sum(results[each] == 1 for each in ids),
-        "jobs that passed": sum(each.result.summary == "1 of 1 run passed." for each in found),
+        "jobs that passed": sum(each.result.summary == PASSED for each in found),
+        "other results": {each.result.summary for each in found} - {PASSED},
         "jobs that took another try": sum(each.tries > 1 for each in found),
         "workers that took part": len({each.worker for each in found}),
         "sandboxes left": len(running(marker)),

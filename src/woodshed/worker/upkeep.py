@@ -51,13 +51,16 @@ class Rounds:
         self._mend_at = 0.0
 
     def make(self) -> None:
-        """Silence is timed on this machine's clock alone, and only while the store answers."""
+        """Silence is timed on this machine's clock alone, and only while its own beats land."""
         with self._store.read() as db:
             crew = workers.everything(db)
         at, before = monotonic(), self._heard
-        if at - self._last > 3 * BEAT_SECONDS:  # After an outage, all have been silent.
+        if at - self._last > 3 * BEAT_SECONDS:  # In an outage, all are silent.
             before = {key: (seen, at) for key, (seen, _) in before.items()}
-        self._last, heard = at, {}
+        own = next((each.seen_at for each in crew if each.id == self._me.id), None)
+        if own != before.get(self._me.id, (None, at))[0]:
+            self._last = at
+        heard = {}
         for each in crew:
             seen, since = before.get(each.id, (None, at))
             since = since if seen == each.seen_at else at

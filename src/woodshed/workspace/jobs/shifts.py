@@ -15,6 +15,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from woodshed.core.agents import UsageLimitError
 from woodshed.core.errors import StoreError, WoodshedError
 from woodshed.core.jobs import SHARED_QUEUE, Job, JobStatus, Result
 from woodshed.core.machine import Machine
@@ -32,6 +33,8 @@ from woodshed.workspace.jobs.notices import notify
 
 MAX_SETBACKS = 10
 """Or a job that kills its worker would kill them all, for ever."""
+_PAUSE_SECONDS = 900
+"""Where a provider does not say when its limit lifts."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -91,15 +94,21 @@ def perform(station: Station, job: Job) -> Report:
             result = _run(station, store, job, meter)
         if meter.refusal:
             raise meter.refusal
-    except WoodshedError as raised:
-        error = (meter and meter.refusal) or raised
-        if isinstance(error, LaterError):
-            later, spent = Result(summary=str(error)), isinstance(error, DaySpentError)
-            return Report(status=JobStatus.QUEUED, result=later, until=error.until, day_spent=spent)
-        return interruption(str(error)) if isinstance(error, StoreError) else failure(str(error))
+    except WoodshedError as error:
+        return _cut_short((meter and meter.refusal) or error)
     except Exception as error:
         return failure(f"It crashed with {error!r}. See the worker's log.", traceback.format_exc())
     return Report(status=JobStatus.DONE, result=result)
+
+
+def _cut_short(error: WoodshedError) -> Report:
+    if isinstance(error, UsageLimitError):
+        pause = timedelta(seconds=error.retry_after or _PAUSE_SECONDS)
+        error = LaterError(f"A usage limit: {error}", now() + pause)
+    if isinstance(error, LaterError):
+        why, spent = Result(summary=str(error)), isinstance(error, DaySpentError)
+        return Report(status=JobStatus.QUEUED, result=why, until=error.until, day_spent=spent)
+    return interruption(str(error)) if isinstance(error, StoreError) else failure(str(error))
 
 
 def _run(station: Station, store: Store, job: Job, meter: JobMeter) -> Result:

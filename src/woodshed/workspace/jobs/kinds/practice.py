@@ -1,6 +1,5 @@
 """Practice runs of one profile, on its weakest classes of task first."""
 
-from datetime import timedelta
 from functools import partial
 from itertools import cycle, islice
 from typing import Annotated
@@ -8,11 +7,11 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from woodshed.core.agents import UsageLimitError
 from woodshed.core.attempts import Attempt, Ending
 from woodshed.core.errors import WoodshedError
 from woodshed.core.jobs import USUAL_PRIORITY, Result
 from woodshed.core.profiles import Profile
-from woodshed.core.records import now
 from woodshed.core.runs import Outcome
 from woodshed.core.settings import Section
 from woodshed.core.tasks import Split
@@ -24,13 +23,12 @@ from woodshed.loop.prove.attempts import with_retries
 from woodshed.store import news
 from woodshed.workspace.capsules import Capsules
 from woodshed.workspace.context import Context
-from woodshed.workspace.jobs.kind import Kind, LaterError, Order, Shift, within_budget
+from woodshed.workspace.jobs.kind import Kind, Order, Shift, within_budget
 from woodshed.workspace.practice import default_agent, open_runner, played_by
 from woodshed.workspace.practice_requests import PracticeRequests
 from woodshed.workspace.profiles import Profiles
 
 _USUAL_RUNS = 5
-_PAUSE_SECONDS = 900
 _RUNS_REMEMBERED = 500
 
 
@@ -102,8 +100,7 @@ def _cast(context: Context, request: Request) -> Profile:
 
 def _must_count(attempt: Attempt) -> None:
     if attempt.ending is Ending.LIMITED:
-        pause = timedelta(seconds=attempt.retry_after or _PAUSE_SECONDS)
-        raise LaterError(f"A usage limit: {attempt.detail}", now() + pause)
+        raise UsageLimitError(attempt.detail, attempt.retry_after)
     if not attempt.counts:
         raise WoodshedError(f"The runs of {attempt.task} keep breaking: {attempt.detail}")
 
