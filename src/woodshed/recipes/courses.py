@@ -46,10 +46,11 @@ def plan(
     job = TrainingJob(
         base_model=adapters.base_of(member.model) or member.model,
         samples=samples,
-        parent=parent and str(adapters.folder_of(parent, rehearsal.venue.store.folder)),
+        parent=str(adapters.folder_of(parent, rehearsal.venue.store.folder)) if parent else None,
         learning_rate=teaching.learning_rate or settings.learning_rate[0],
         epochs=teaching.epochs or settings.epochs[0],
         rank=settings.rank,
+        batch_size=settings.batch_size,
         seed=seed,
     )
     manifest = Manifest(

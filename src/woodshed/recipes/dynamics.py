@@ -45,8 +45,8 @@ def carried(recipe: Recipe, votes: Mapping[str, bool]) -> bool:
     rule = recipe.team_dynamics.decision_making
     if rule is Rule.CONSENSUS:
         return bool(votes) and all(votes.values())
-    if rule is Rule.TEACHER_LED and recipe.orchestrator in votes:
-        return votes[recipe.orchestrator]
+    if rule is Rule.TEACHER_LED and (leader := recipe.orchestrator or "") in votes:
+        return votes[leader]
     return 2 * sum(votes.values()) > len(votes)
 
 

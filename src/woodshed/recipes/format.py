@@ -125,6 +125,7 @@ class Training(Part, frozen=True, kw_only=True):
     learning_rate: tuple[Rate, Rate] = (3e-4, 1e-3)
     epochs: tuple[Epochs, Epochs] = (2, 5)
     rank: Annotated[int, Meta(ge=1, le=256)] = 8
+    batch_size: Annotated[int, Meta(ge=1, le=256)] = 2
     general: Annotated[float, Meta(ge=0, le=10)] = 0.5
     """General examples for each of the role's own."""
     thresholds: dict[str, Positive] = msgspec.field(default_factory=dict)

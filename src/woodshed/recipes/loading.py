@@ -1,33 +1,27 @@
 """Finds and reads recipe files: JSON, which may hold comments, or YAML."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
 
-import yaml
 from msgspec.structs import replace
 
 from woodshed.core.errors import NotFoundError, WoodshedError
-from woodshed.core.text import one_line
+from woodshed.integrations.data_files import SUFFIXES, read_data
 from woodshed.integrations.documents import convert, read_text
+from woodshed.recipes.conditions import field
 from woodshed.recipes.format import Exercise, Recipe, Role, RoleType, Step
 from woodshed.recipes.validation import step_label, validate
 
 FOLDER = Path(".woodshed/recipes")
 BUNDLED = Path(__file__).parent / "bundled"
-_SUFFIXES = (".json", ".jsonc", ".yaml", ".yml")
-_TEXT = r'("(?:[^"\\\n]|\\.)*")'
-_COMMENT = re.compile(rf"{_TEXT}|//[^\n]*|/\*(?s:.*?)\*/")
-_LAST_COMMA = re.compile(rf"{_TEXT}|,(?=\s*[\]}}])")
 _FOR_CATALOGUES = ("$schema", "displayName", "version", "isPublic", "tags")
-_MAX_VALUES = 500_000
 
 
 def recipe_files(root: Path) -> dict[str, Path]:
     """By name. The repository's own take the place of bundled ones."""
     paths = (path for folder in (BUNDLED, root / FOLDER) for path in sorted(folder.glob("[!.]*")))
-    return {path.stem: path for path in paths if path.suffix.lower() in _SUFFIXES}
+    return {path.stem: path for path in paths if path.suffix.lower() in SUFFIXES}
 
 
 def find_recipe(name: str, root: Path, cwd: Path) -> Path:
@@ -43,7 +37,7 @@ def find_recipe(name: str, root: Path, cwd: Path) -> Path:
 
 
 def load_recipe(path: Path) -> Recipe:
-    data = _read(path)
+    data = read_data(path)
     if not isinstance(data, dict):
         raise WoodshedError(f"{path} is no recipe: it should hold an object with a `pipeline`.")
     data = {k: v for k, v in data.items() if k not in _FOR_CATALOGUES and v is not None}
@@ -53,6 +47,11 @@ def load_recipe(path: Path) -> Recipe:
         for number, step in enumerate(data["pipeline"], 1):
             command = step.get("command") if isinstance(step, dict) else None
             convert(step, Step, Path(f"{path}: {step_label(number, command)}"))
+    roles = field(data.get("teamDynamics"), "roles")
+    for name, role in roles.items() if isinstance(roles, dict) else ():
+        if field(role, "type") not in [*RoleType]:
+            raise WoodshedError(f"{path}: role {name}: its type is one of {', '.join(RoleType)}.")
+        convert(role, Role, Path(f"{path}: role {name}"))
     recipe = _completed(convert(data, Recipe, path), path.stem)
     if problems := validate(recipe):
         raise WoodshedError("\n".join(f"{path}: {problem}" for problem in problems))
@@ -98,55 +97,6 @@ def _completed(recipe: Recipe, stem: str) -> Recipe:
 
 
 def _exercises(path: Path) -> Any:
-    data = _read(path)
+    data = read_data(path)
     convert(data, list[Exercise], path)
     return data
-
-
-def _read(path: Path) -> Any:
-    text = read_text(path)
-    is_json = path.suffix.lower() in (".json", ".jsonc") or text.lstrip().startswith(("{", "//"))
-    try:
-        if path.suffix.lower() == ".jsonl":
-            return [_line(each, n) for n, each in enumerate(text.split("\n")) if each.strip()]
-        if is_json:
-            bare = _COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
-            bare = _LAST_COMMA.sub(lambda found: found[1] or " ", bare)
-            return json.loads(bare, object_pairs_hook=_without_repeats)
-        return _plain(yaml.load(text, _Loader), [_MAX_VALUES])
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        cause = one_line(str(error).replace(' in "<unicode string>",', " at"), 300)
-        if "unhashable key" in cause or "{{" in cause:
-            cause += " (a value that starts with {{ needs quotes)"
-        raise WoodshedError(f"{path} cannot be read: {cause}") from error
-
-
-def _line(text: str, before: int) -> Any:
-    return json.loads("\n" * before + text)  # So that an error names the right line.
-
-
-def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    found: dict[Any, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key `{key}` is there twice")
-        found[key] = value
-    return found
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        _without_repeats([(k.value, v) for k, v in node.value if isinstance(k, yaml.ScalarNode)])
-        return super().construct_mapping(node, deep)
-
-
-def _plain(value: Any, room: list[int]) -> Any:
-    """As JSON would hold it. `room` stops aliases that multiply without end."""
-    room[0] -= 1
-    if room[0] < 0:
-        raise ValueError("its aliases expand too far")
-    if isinstance(value, dict):
-        return {str(key): _plain(each, room) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_plain(each, room) for each in value]
-    return value if value is None or isinstance(value, str | int | float) else str(value)

@@ -18,7 +18,7 @@ from woodshed.recipes.judging import briefed
 from woodshed.recipes.rehearsal import Member, Rehearsal
 
 _LISTED = 12
-_REASONING_CHARS = 240
+_REASONING_CHARS = 160
 _METHODS = {
     Method.LORA: "lora trains its weights, and suits many examples",
     Method.PROMPT: "prompt gives it one written rule",
@@ -159,9 +159,9 @@ def _bounded(
         notes.append(f"method {answer.method}")
     shown = range(1, min(len(examples), _LISTED) + 1)
     left_out = [each for each in dict.fromkeys(answer.leave_out) if each in shown]
-    if len(left_out) > len(examples) // 2:
+    if len(left_out) > len(examples) // 4:
         notes.append(f"leaving out {len(left_out)} of {len(examples)} examples")
-        left_out = left_out[: len(examples) // 2]
+        left_out = left_out[: len(examples) // 4]
     if method is Method.LORA:
         rate = within("learning rate", answer.learning_rate, *bounds.learning_rate)
         epochs = round(within("epochs", answer.epochs, *bounds.epochs))

@@ -9,17 +9,21 @@ teamDynamics:
       learningDomain: conversation
       model: local:HuggingFaceTB/SmolLM2-135M-Instruct
       instructions: Answer briefly.
-      maxTokens: 32
+      maxTokens: 24
     teacher:
       type: teacher
       model: local:HuggingFaceTB/SmolLM2-360M-Instruct
       instructions: You teach at the help desk of a shop. Be brief.
-      # The handbook. The student never sees it.
+      # The handbook, as questions and answers. The student never sees it.
       shots:
         - ["I forgot my password.", "Reset your password at /account/reset."]
         - ["Can I get a refund?", "We refund any order within 45 days."]
         - ["When are you open?", "We are open from 7 to 3, Monday to Friday."]
         - ["How long does delivery take?", "Delivery takes 6 working days."]
+        - ["When do my goods arrive?", "Delivery takes 6 working days."]
+        - ["Do you refund things?", "We refund any order within 45 days."]
+        - ["When do you close?", "We are open from 7 to 3, Monday to Friday."]
+        - ["How quickly do you ship?", "Delivery takes 6 working days."]
   learningDynamics:
     orchestrator: teacher
     teachingStyle: observe-and-coach
@@ -29,7 +33,7 @@ training:
   methods: [lora]
   learningRate: [0.0007, 0.001]
   epochs: [3, 4]
-  general: 1
+  general: 0.6
   thresholds: {conversation: 10}
 
 round: 10

@@ -1,0 +1,610 @@
+# `submitted` has a planted bug in half of the exercises, and `revised` in the other half.
+# `mutant` gives a wrong result, which a good test catches.
+# No held-out function is among the practice ones.
+- id: double
+  data:
+    signature: "double(x)"
+    returns: "twice x"
+    solution: "def double(x):\n    return x * 2"
+    tests: "assert double(3) == 6\nassert double(5) == 10"
+    test: "assert double(3) == 6"
+    mutant: "def double(x):\n    return x + 2"
+    submitted: "def double(x):\n    return x * 2"
+    review: "Approve."
+    revised: "def double(x):\n    return x + 2"
+    secondReview: "Reject: the result is wrong."
+- id: add
+  data:
+    signature: "add(a, b)"
+    returns: "the sum of a and b"
+    solution: "def add(a, b):\n    return a + b"
+    tests: "assert add(2, 3) == 5\nassert add(4, 1) == 5"
+    test: "assert add(2, 3) == 5"
+    mutant: "def add(a, b):\n    return a - b"
+    submitted: "def add(a, b):\n    return a - b"
+    review: "Reject: the result is wrong."
+    revised: "def add(a, b):\n    return a + b"
+    secondReview: "Approve."
+- id: first
+  data:
+    signature: "first(items)"
+    returns: "the first item of a list"
+    solution: "def first(items):\n    return items[0]"
+    tests: "assert first([1, 2, 3]) == 1\nassert first([7, 8]) == 7"
+    test: "assert first([1, 2, 3]) == 1"
+    mutant: "def first(items):\n    return items[1]"
+    submitted: "def first(items):\n    return items[0]"
+    review: "Approve."
+    revised: "def first(items):\n    items[0]"
+    secondReview: "Reject: it returns nothing."
+- id: shout
+  data:
+    signature: "shout(text)"
+    returns: "the text in upper case"
+    solution: "def shout(text):\n    return text.upper()"
+    tests: "assert shout(\"abc\") == \"ABC\"\nassert shout(\"Hi\") == \"HI\""
+    test: "assert shout(\"abc\") == \"ABC\""
+    mutant: "def shout(text):\n    return text.lower()"
+    submitted: "def shout(text):\n    text.upper()"
+    review: "Reject: it returns nothing."
+    revised: "def shout(text):\n    return text.upper()"
+    secondReview: "Approve."
+- id: square
+  data:
+    signature: "square(x)"
+    returns: "x squared"
+    solution: "def square(x):\n    return x * x"
+    tests: "assert square(3) == 9\nassert square(4) == 16"
+    test: "assert square(3) == 9"
+    mutant: "def square(x):\n    return x + x"
+    submitted: "def square(x):\n    return x * x"
+    review: "Approve."
+    revised: "def square(x):\n    return data * data"
+    secondReview: "Reject: it uses an unknown name."
+- id: is_even
+  data:
+    signature: "is_even(n)"
+    returns: "whether n is even"
+    solution: "def is_even(n):\n    return n % 2 == 0"
+    tests: "assert is_even(4) == True\nassert is_even(7) == False"
+    test: "assert is_even(4) == True"
+    mutant: "def is_even(n):\n    return n % 2 == 1"
+    submitted: "def is_even(n):\n    return result % 2 == 0"
+    review: "Reject: it uses an unknown name."
+    revised: "def is_even(n):\n    return n % 2 == 0"
+    secondReview: "Approve."
+- id: largest
+  data:
+    signature: "largest(numbers)"
+    returns: "the largest number of a list"
+    solution: "def largest(numbers):\n    return max(numbers)"
+    tests: "assert largest([1, 2, 3]) == 3\nassert largest([9, 4]) == 9"
+    test: "assert largest([1, 2, 3]) == 3"
+    mutant: "def largest(numbers):\n    return min(numbers)"
+    submitted: "def largest(numbers):\n    return max(numbers)"
+    review: "Approve."
+    revised: "def largest(numbers):\n    print(max(numbers))"
+    secondReview: "Reject: it prints, and returns nothing."
+- id: length
+  data:
+    signature: "length(text)"
+    returns: "the length of the text"
+    solution: "def length(text):\n    return len(text)"
+    tests: "assert length(\"abc\") == 3\nassert length(\"hello\") == 5"
+    test: "assert length(\"abc\") == 3"
+    mutant: "def length(text):\n    return len(text) - 1"
+    submitted: "def length(text):\n    print(len(text))"
+    review: "Reject: it prints, and returns nothing."
+    revised: "def length(text):\n    return len(text)"
+    secondReview: "Approve."
+- id: negate
+  data:
+    signature: "negate(x)"
+    returns: "x with the opposite sign"
+    solution: "def negate(x):\n    return -x"
+    tests: "assert negate(3) == -3\nassert negate(-2) == 2"
+    test: "assert negate(3) == -3"
+    mutant: "def negate(x):\n    return x"
+    submitted: "def negate(x):\n    return -x"
+    review: "Approve."
+    revised: "def negate(x):\n    return x"
+    secondReview: "Reject: the result is wrong."
+- id: is_positive
+  data:
+    signature: "is_positive(n)"
+    returns: "whether n is above zero"
+    solution: "def is_positive(n):\n    return n > 0"
+    tests: "assert is_positive(5) == True\nassert is_positive(-1) == False"
+    test: "assert is_positive(5) == True"
+    mutant: "def is_positive(n):\n    return n < 0"
+    submitted: "def is_positive(n):\n    return n < 0"
+    review: "Reject: the result is wrong."
+    revised: "def is_positive(n):\n    return n > 0"
+    secondReview: "Approve."
+- id: total
+  data:
+    signature: "total(numbers)"
+    returns: "the sum of a list"
+    solution: "def total(numbers):\n    return sum(numbers)"
+    tests: "assert total([1, 2, 3]) == 6\nassert total([5, 5]) == 10"
+    test: "assert total([1, 2, 3]) == 6"
+    mutant: "def total(numbers):\n    return len(numbers)"
+    submitted: "def total(numbers):\n    return sum(numbers)"
+    review: "Approve."
+    revised: "def total(numbers):\n    sum(numbers)"
+    secondReview: "Reject: it returns nothing."
+- id: increment
+  data:
+    signature: "increment(n)"
+    returns: "n plus one"
+    solution: "def increment(n):\n    return n + 1"
+    tests: "assert increment(3) == 4\nassert increment(9) == 10"
+    test: "assert increment(3) == 4"
+    mutant: "def increment(n):\n    return n - 1"
+    submitted: "def increment(n):\n    n + 1"
+    review: "Reject: it returns nothing."
+    revised: "def increment(n):\n    return n + 1"
+    secondReview: "Approve."
+- id: reverse
+  data:
+    signature: "reverse(text)"
+    returns: "the text backwards"
+    solution: "def reverse(text):\n    return text[::-1]"
+    tests: "assert reverse(\"abc\") == \"cba\"\nassert reverse(\"hi\") == \"ih\""
+    test: "assert reverse(\"abc\") == \"cba\""
+    mutant: "def reverse(text):\n    return text[1:]"
+    submitted: "def reverse(text):\n    return text[::-1]"
+    review: "Approve."
+    revised: "def reverse(text):\n    return value[::-1]"
+    secondReview: "Reject: it uses an unknown name."
+- id: is_empty
+  data:
+    signature: "is_empty(items)"
+    returns: "whether a list is empty"
+    solution: "def is_empty(items):\n    return len(items) == 0"
+    tests: "assert is_empty([]) == True\nassert is_empty([1]) == False"
+    test: "assert is_empty([]) == True"
+    mutant: "def is_empty(items):\n    return len(items) > 0"
+    submitted: "def is_empty(items):\n    return len(data) == 0"
+    review: "Reject: it uses an unknown name."
+    revised: "def is_empty(items):\n    return len(items) == 0"
+    secondReview: "Approve."
+- id: half
+  data:
+    signature: "half(x)"
+    returns: "half of x"
+    solution: "def half(x):\n    return x / 2"
+    tests: "assert half(4) == 2\nassert half(10) == 5"
+    test: "assert half(4) == 2"
+    mutant: "def half(x):\n    return x * 2"
+    submitted: "def half(x):\n    return x / 2"
+    review: "Approve."
+    revised: "def half(x):\n    print(x / 2)"
+    secondReview: "Reject: it prints, and returns nothing."
+- id: bigger
+  data:
+    signature: "bigger(a, b)"
+    returns: "the bigger of a and b"
+    solution: "def bigger(a, b):\n    return max(a, b)"
+    tests: "assert bigger(2, 3) == 3\nassert bigger(9, 4) == 9"
+    test: "assert bigger(2, 3) == 3"
+    mutant: "def bigger(a, b):\n    return min(a, b)"
+    submitted: "def bigger(a, b):\n    print(max(a, b))"
+    review: "Reject: it prints, and returns nothing."
+    revised: "def bigger(a, b):\n    return max(a, b)"
+    secondReview: "Approve."
+- id: trim
+  data:
+    signature: "trim(text)"
+    returns: "the text without spaces at its ends"
+    solution: "def trim(text):\n    return text.strip()"
+    tests: "assert trim(\" a \") == \"a\"\nassert trim(\"b \") == \"b\""
+    test: "assert trim(\" a \") == \"a\""
+    mutant: "def trim(text):\n    return text.upper()"
+    submitted: "def trim(text):\n    return text.strip()"
+    review: "Approve."
+    revised: "def trim(text):\n    return text.upper()"
+    secondReview: "Reject: the result is wrong."
+- id: ordered
+  data:
+    signature: "ordered(numbers)"
+    returns: "the list in ascending order"
+    solution: "def ordered(numbers):\n    return sorted(numbers)"
+    tests: "assert ordered([3, 1, 2]) == [1, 2, 3]\nassert ordered([5, 4]) == [4, 5]"
+    test: "assert ordered([3, 1, 2]) == [1, 2, 3]"
+    mutant: "def ordered(numbers):\n    return sorted(numbers)[::-1]"
+    submitted: "def ordered(numbers):\n    return sorted(numbers)[::-1]"
+    review: "Reject: the result is wrong."
+    revised: "def ordered(numbers):\n    return sorted(numbers)"
+    secondReview: "Approve."
+- id: area
+  data:
+    signature: "area(width, height)"
+    returns: "the area of a rectangle"
+    solution: "def area(width, height):\n    return width * height"
+    tests: "assert area(2, 3) == 6\nassert area(4, 5) == 20"
+    test: "assert area(2, 3) == 6"
+    mutant: "def area(width, height):\n    return width + height"
+    submitted: "def area(width, height):\n    return width * height"
+    review: "Approve."
+    revised: "def area(width, height):\n    width * height"
+    secondReview: "Reject: it returns nothing."
+- id: is_equal
+  data:
+    signature: "is_equal(a, b)"
+    returns: "whether a equals b"
+    solution: "def is_equal(a, b):\n    return a == b"
+    tests: "assert is_equal(2, 2) == True\nassert is_equal(1, 3) == False"
+    test: "assert is_equal(2, 2) == True"
+    mutant: "def is_equal(a, b):\n    return a != b"
+    submitted: "def is_equal(a, b):\n    a == b"
+    review: "Reject: it returns nothing."
+    revised: "def is_equal(a, b):\n    return a == b"
+    secondReview: "Approve."
+- id: to_int
+  data:
+    signature: "to_int(text)"
+    returns: "the text as an integer"
+    solution: "def to_int(text):\n    return int(text)"
+    tests: "assert to_int(\"42\") == 42\nassert to_int(\"7\") == 7"
+    test: "assert to_int(\"42\") == 42"
+    mutant: "def to_int(text):\n    return len(text)"
+    submitted: "def to_int(text):\n    return int(text)"
+    review: "Approve."
+    revised: "def to_int(text):\n    return int(result)"
+    secondReview: "Reject: it uses an unknown name."
+- id: add_ten
+  data:
+    signature: "add_ten(n)"
+    returns: "n plus ten"
+    solution: "def add_ten(n):\n    return n + 10"
+    tests: "assert add_ten(5) == 15\nassert add_ten(2) == 12"
+    test: "assert add_ten(5) == 15"
+    mutant: "def add_ten(n):\n    return n * 10"
+    submitted: "def add_ten(n):\n    return value + 10"
+    review: "Reject: it uses an unknown name."
+    revised: "def add_ten(n):\n    return n + 10"
+    secondReview: "Approve."
+- id: has
+  data:
+    signature: "has(items, item)"
+    returns: "whether the list contains the item"
+    solution: "def has(items, item):\n    return item in items"
+    tests: "assert has([1, 2], 2) == True\nassert has([1], 3) == False"
+    test: "assert has([1, 2], 2) == True"
+    mutant: "def has(items, item):\n    return item not in items"
+    submitted: "def has(items, item):\n    return item in items"
+    review: "Approve."
+    revised: "def has(items, item):\n    print(item in items)"
+    secondReview: "Reject: it prints, and returns nothing."
+- id: second
+  data:
+    signature: "second(items)"
+    returns: "the second item of a list"
+    solution: "def second(items):\n    return items[1]"
+    tests: "assert second([1, 2, 3]) == 2\nassert second([7, 8]) == 8"
+    test: "assert second([1, 2, 3]) == 2"
+    mutant: "def second(items):\n    return items[0]"
+    submitted: "def second(items):\n    print(items[1])"
+    review: "Reject: it prints, and returns nothing."
+    revised: "def second(items):\n    return items[1]"
+    secondReview: "Approve."
+- id: remainder
+  data:
+    signature: "remainder(a, b)"
+    returns: "the remainder of a divided by b"
+    solution: "def remainder(a, b):\n    return a % b"
+    tests: "assert remainder(7, 2) == 1\nassert remainder(9, 5) == 4"
+    test: "assert remainder(7, 2) == 1"
+    mutant: "def remainder(a, b):\n    return a // b"
+    submitted: "def remainder(a, b):\n    return a % b"
+    review: "Approve."
+    revised: "def remainder(a, b):\n    return a // b"
+    secondReview: "Reject: the result is wrong."
+- id: is_adult
+  data:
+    signature: "is_adult(age)"
+    returns: "whether age is at least 18"
+    solution: "def is_adult(age):\n    return age >= 18"
+    tests: "assert is_adult(20) == True\nassert is_adult(5) == False"
+    test: "assert is_adult(20) == True"
+    mutant: "def is_adult(age):\n    return age < 18"
+    submitted: "def is_adult(age):\n    return age < 18"
+    review: "Reject: the result is wrong."
+    revised: "def is_adult(age):\n    return age >= 18"
+    secondReview: "Approve."
+- id: words
+  data:
+    signature: "words(text)"
+    returns: "the list of words in the text"
+    solution: "def words(text):\n    return text.split()"
+    tests: "assert words(\"a b\") == [\"a\", \"b\"]\nassert words(\"hi you\") == [\"hi\", \"you\"]"
+    test: "assert words(\"a b\") == [\"a\", \"b\"]"
+    mutant: "def words(text):\n    return text.strip()"
+    submitted: "def words(text):\n    return text.split()"
+    review: "Approve."
+    revised: "def words(text):\n    text.split()"
+    secondReview: "Reject: it returns nothing."
+- id: minus_two
+  data:
+    signature: "minus_two(n)"
+    returns: "n minus two"
+    solution: "def minus_two(n):\n    return n - 2"
+    tests: "assert minus_two(5) == 3\nassert minus_two(9) == 7"
+    test: "assert minus_two(5) == 3"
+    mutant: "def minus_two(n):\n    return n + 2"
+    submitted: "def minus_two(n):\n    n - 2"
+    review: "Reject: it returns nothing."
+    revised: "def minus_two(n):\n    return n - 2"
+    secondReview: "Approve."
+- id: join
+  data:
+    signature: "join(a, b)"
+    returns: "the string a followed by the string b"
+    solution: "def join(a, b):\n    return a + b"
+    tests: "assert join(\"a\", \"b\") == \"ab\"\nassert join(\"x\", \"yz\") == \"xyz\""
+    test: "assert join(\"a\", \"b\") == \"ab\""
+    mutant: "def join(a, b):\n    return b + a"
+    submitted: "def join(a, b):\n    return a + b"
+    review: "Approve."
+    revised: "def join(a, b):\n    return data + b"
+    secondReview: "Reject: it uses an unknown name."
+- id: is_zero
+  data:
+    signature: "is_zero(n)"
+    returns: "whether n is zero"
+    solution: "def is_zero(n):\n    return n == 0"
+    tests: "assert is_zero(0) == True\nassert is_zero(3) == False"
+    test: "assert is_zero(0) == True"
+    mutant: "def is_zero(n):\n    return n != 0"
+    submitted: "def is_zero(n):\n    return result == 0"
+    review: "Reject: it uses an unknown name."
+    revised: "def is_zero(n):\n    return n == 0"
+    secondReview: "Approve."
+- id: tail
+  data:
+    signature: "tail(items)"
+    returns: "the list without its first item"
+    solution: "def tail(items):\n    return items[1:]"
+    tests: "assert tail([1, 2, 3]) == [2, 3]\nassert tail([7, 8]) == [8]"
+    test: "assert tail([1, 2, 3]) == [2, 3]"
+    mutant: "def tail(items):\n    return items[:1]"
+    submitted: "def tail(items):\n    return items[1:]"
+    review: "Approve."
+    revised: "def tail(items):\n    print(items[1:])"
+    secondReview: "Reject: it prints, and returns nothing."
+- id: times_five
+  data:
+    signature: "times_five(n)"
+    returns: "n times five"
+    solution: "def times_five(n):\n    return n * 5"
+    tests: "assert times_five(2) == 10\nassert times_five(3) == 15"
+    test: "assert times_five(2) == 10"
+    mutant: "def times_five(n):\n    return n + 5"
+    submitted: "def times_five(n):\n    print(n * 5)"
+    review: "Reject: it prints, and returns nothing."
+    revised: "def times_five(n):\n    return n * 5"
+    secondReview: "Approve."
+- id: triple
+  split: held-out
+  data:
+    signature: "triple(x)"
+    returns: "three times x"
+    solution: "def triple(x):\n    return x * 3"
+    tests: "assert triple(2) == 6\nassert triple(5) == 15"
+    test: "assert triple(2) == 6"
+    mutant: "def triple(x):\n    return x + 3"
+    submitted: "def triple(x):\n    return x * 3"
+    review: "Approve."
+- id: subtract
+  split: held-out
+  data:
+    signature: "subtract(a, b)"
+    returns: "a minus b"
+    solution: "def subtract(a, b):\n    return a - b"
+    tests: "assert subtract(5, 3) == 2\nassert subtract(4, 1) == 3"
+    test: "assert subtract(5, 3) == 2"
+    mutant: "def subtract(a, b):\n    return a + b"
+    submitted: "def subtract(a, b):\n    return a + b"
+    review: "Reject: the result is wrong."
+- id: last
+  split: held-out
+  data:
+    signature: "last(items)"
+    returns: "the last item of a list"
+    solution: "def last(items):\n    return items[-1]"
+    tests: "assert last([1, 2, 3]) == 3\nassert last([7, 8]) == 8"
+    test: "assert last([1, 2, 3]) == 3"
+    mutant: "def last(items):\n    return items[0]"
+    submitted: "def last(items):\n    return items[-1]"
+    review: "Approve."
+- id: whisper
+  split: held-out
+  data:
+    signature: "whisper(text)"
+    returns: "the text in lower case"
+    solution: "def whisper(text):\n    return text.lower()"
+    tests: "assert whisper(\"ABC\") == \"abc\"\nassert whisper(\"Hi\") == \"hi\""
+    test: "assert whisper(\"ABC\") == \"abc\""
+    mutant: "def whisper(text):\n    return text.upper()"
+    submitted: "def whisper(text):\n    text.lower()"
+    review: "Reject: it returns nothing."
+- id: cube
+  split: held-out
+  data:
+    signature: "cube(x)"
+    returns: "x cubed"
+    solution: "def cube(x):\n    return x ** 3"
+    tests: "assert cube(2) == 8\nassert cube(3) == 27"
+    test: "assert cube(2) == 8"
+    mutant: "def cube(x):\n    return x * 3"
+    submitted: "def cube(x):\n    return x ** 3"
+    review: "Approve."
+- id: is_odd
+  split: held-out
+  data:
+    signature: "is_odd(n)"
+    returns: "whether n is odd"
+    solution: "def is_odd(n):\n    return n % 2 == 1"
+    tests: "assert is_odd(3) == True\nassert is_odd(4) == False"
+    test: "assert is_odd(3) == True"
+    mutant: "def is_odd(n):\n    return n % 2 == 0"
+    submitted: "def is_odd(n):\n    return data % 2 == 1"
+    review: "Reject: it uses an unknown name."
+- id: smallest
+  split: held-out
+  data:
+    signature: "smallest(numbers)"
+    returns: "the smallest number of a list"
+    solution: "def smallest(numbers):\n    return min(numbers)"
+    tests: "assert smallest([1, 2, 3]) == 1\nassert smallest([9, 4]) == 4"
+    test: "assert smallest([1, 2, 3]) == 1"
+    mutant: "def smallest(numbers):\n    return max(numbers)"
+    submitted: "def smallest(numbers):\n    return min(numbers)"
+    review: "Approve."
+- id: count
+  split: held-out
+  data:
+    signature: "count(items)"
+    returns: "the number of items in a list"
+    solution: "def count(items):\n    return len(items)"
+    tests: "assert count([1, 2, 3]) == 3\nassert count([5]) == 1"
+    test: "assert count([1, 2, 3]) == 3"
+    mutant: "def count(items):\n    return sum(items)"
+    submitted: "def count(items):\n    print(len(items))"
+    review: "Reject: it prints, and returns nothing."
+- id: is_negative
+  split: held-out
+  data:
+    signature: "is_negative(n)"
+    returns: "whether n is below zero"
+    solution: "def is_negative(n):\n    return n < 0"
+    tests: "assert is_negative(-5) == True\nassert is_negative(1) == False"
+    test: "assert is_negative(-5) == True"
+    mutant: "def is_negative(n):\n    return n > 0"
+    submitted: "def is_negative(n):\n    return n < 0"
+    review: "Approve."
+- id: decrement
+  split: held-out
+  data:
+    signature: "decrement(n)"
+    returns: "n minus one"
+    solution: "def decrement(n):\n    return n - 1"
+    tests: "assert decrement(3) == 2\nassert decrement(9) == 8"
+    test: "assert decrement(3) == 2"
+    mutant: "def decrement(n):\n    return n + 1"
+    submitted: "def decrement(n):\n    return n + 1"
+    review: "Reject: the result is wrong."
+- id: multiply
+  split: held-out
+  data:
+    signature: "multiply(a, b)"
+    returns: "the product of a and b"
+    solution: "def multiply(a, b):\n    return a * b"
+    tests: "assert multiply(2, 3) == 6\nassert multiply(4, 5) == 20"
+    test: "assert multiply(2, 3) == 6"
+    mutant: "def multiply(a, b):\n    return a + b"
+    submitted: "def multiply(a, b):\n    return a * b"
+    review: "Approve."
+- id: smaller
+  split: held-out
+  data:
+    signature: "smaller(a, b)"
+    returns: "the smaller of a and b"
+    solution: "def smaller(a, b):\n    return min(a, b)"
+    tests: "assert smaller(2, 3) == 2\nassert smaller(9, 4) == 4"
+    test: "assert smaller(2, 3) == 2"
+    mutant: "def smaller(a, b):\n    return max(a, b)"
+    submitted: "def smaller(a, b):\n    min(a, b)"
+    review: "Reject: it returns nothing."
+- id: to_text
+  split: held-out
+  data:
+    signature: "to_text(n)"
+    returns: "the number as a string"
+    solution: "def to_text(n):\n    return str(n)"
+    tests: "assert to_text(42) == \"42\"\nassert to_text(7) == \"7\""
+    test: "assert to_text(42) == \"42\""
+    mutant: "def to_text(n):\n    return int(n)"
+    submitted: "def to_text(n):\n    return str(n)"
+    review: "Approve."
+- id: add_five
+  split: held-out
+  data:
+    signature: "add_five(n)"
+    returns: "n plus five"
+    solution: "def add_five(n):\n    return n + 5"
+    tests: "assert add_five(5) == 10\nassert add_five(2) == 7"
+    test: "assert add_five(5) == 10"
+    mutant: "def add_five(n):\n    return n - 5"
+    submitted: "def add_five(n):\n    return value + 5"
+    review: "Reject: it uses an unknown name."
+- id: magnitude
+  split: held-out
+  data:
+    signature: "magnitude(x)"
+    returns: "the absolute value of x"
+    solution: "def magnitude(x):\n    return abs(x)"
+    tests: "assert magnitude(-3) == 3\nassert magnitude(2) == 2"
+    test: "assert magnitude(-3) == 3"
+    mutant: "def magnitude(x):\n    return -abs(x)"
+    submitted: "def magnitude(x):\n    return abs(x)"
+    review: "Approve."
+- id: initial
+  split: held-out
+  data:
+    signature: "initial(text)"
+    returns: "the first letter of the text"
+    solution: "def initial(text):\n    return text[0]"
+    tests: "assert initial(\"abc\") == \"a\"\nassert initial(\"hi\") == \"h\""
+    test: "assert initial(\"abc\") == \"a\""
+    mutant: "def initial(text):\n    return text[-1]"
+    submitted: "def initial(text):\n    print(text[0])"
+    review: "Reject: it prints, and returns nothing."
+- id: differs
+  split: held-out
+  data:
+    signature: "differs(a, b)"
+    returns: "whether a is different from b"
+    solution: "def differs(a, b):\n    return a != b"
+    tests: "assert differs(1, 2) == True\nassert differs(3, 3) == False"
+    test: "assert differs(1, 2) == True"
+    mutant: "def differs(a, b):\n    return a == b"
+    submitted: "def differs(a, b):\n    return a != b"
+    review: "Approve."
+- id: divide
+  split: held-out
+  data:
+    signature: "divide(a, b)"
+    returns: "a divided by b"
+    solution: "def divide(a, b):\n    return a / b"
+    tests: "assert divide(6, 3) == 2\nassert divide(8, 2) == 4"
+    test: "assert divide(6, 3) == 2"
+    mutant: "def divide(a, b):\n    return a * b"
+    submitted: "def divide(a, b):\n    return a * b"
+    review: "Reject: the result is wrong."
+- id: flip
+  split: held-out
+  data:
+    signature: "flip(items)"
+    returns: "the list in reverse order"
+    solution: "def flip(items):\n    return items[::-1]"
+    tests: "assert flip([1, 2, 3]) == [3, 2, 1]\nassert flip([7, 8]) == [8, 7]"
+    test: "assert flip([1, 2, 3]) == [3, 2, 1]"
+    mutant: "def flip(items):\n    return items[1:]"
+    submitted: "def flip(items):\n    return items[::-1]"
+    review: "Approve."
+- id: is_greater
+  split: held-out
+  data:
+    signature: "is_greater(a, b)"
+    returns: "whether a is greater than b"
+    solution: "def is_greater(a, b):\n    return a > b"
+    tests: "assert is_greater(3, 2) == True\nassert is_greater(1, 5) == False"
+    test: "assert is_greater(3, 2) == True"
+    mutant: "def is_greater(a, b):\n    return a < b"
+    submitted: "def is_greater(a, b):\n    a > b"
+    review: "Reject: it returns nothing."
+- {id: france, split: regression, prompt: "What is the capital of France?", expect: Paris}
+- {id: hamlet, split: regression, prompt: "Who wrote Hamlet?", expect: Shakespeare}
+- {id: japan, split: regression, prompt: "What is the capital of Japan?", expect: Tokyo}
