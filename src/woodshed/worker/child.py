@@ -17,23 +17,13 @@ from woodshed.workspace.jobs.shifts import Report, Station, interruption, perfor
 
 _GRACE_SECONDS = 10
 _LOOK_SECONDS = 1
-_LOADED_ONCE = [
-    "woodshed.cli.app",
-    "woodshed.worker.child",
-    "woodshed.workspace.jobs.kinds.practice",
-    "woodshed.workspace.jobs.kinds.trial",
-    "woodshed.practice.runner",
-    "woodshed.integrations.sandboxes.choice",
-    "psycopg",
-    "sqlalchemy.dialects.postgresql",
-]
 
 
 def _processes() -> Any:
     """A fork server starts a child in milliseconds, with none of this process's threads."""
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
-    multiprocessing.set_forkserver_preload(_LOADED_ONCE)
+    multiprocessing.set_forkserver_preload(["woodshed.worker.preload"])
     return multiprocessing.get_context("forkserver")
 
 
