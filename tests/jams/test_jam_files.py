@@ -62,7 +62,7 @@ def test_create_asks_for_what_is_left_out(cli, repo):
 )
 def test_a_wrong_file_names_the_cause_and_queues_nothing(workspace, repo, text, cause):
     path = write(repo, text)
-    for start in (workspace.jams.run, lambda name: workspace.jobs.submit("jam", {"jam": name})):
+    for start in (workspace.jams.run, lambda name: workspace.jobs.submit("jam", {"name": name})):
         with pytest.raises(WoodshedError) as refusal:
             start("chore")
         assert cause in str(refusal.value) and str(path) in str(refusal.value)

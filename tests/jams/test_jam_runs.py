@@ -124,6 +124,17 @@ def test_the_roster_plays_at_once_and_apart_and_sees_the_hints(workspace):
     assert "two.txt" not in dossier and "The simplest solution wins" in dossier
 
 
+def test_those_who_pass_review_each_other(workspace):
+    for name in ("one", "two"):
+        workspace.profiles.create(name, f"touch done; test ! -e submission.md || {VERDICT}")
+    workspace.jams.create("chore", ["one", "two", "idle"], definition=CHORE)
+    result = workspace.jams.run("chore")
+    authors = {each.id: each.profile for each in result.submissions}
+    pairs = {(each.reviewer, authors[each.submission]) for each in result.reviews}
+    assert pairs == {("one", "two"), ("two", "one")}
+    assert [each.status for each in result.leaderboard] == ["CURRENT_BEST", "PUBLISHED"]
+
+
 def test_a_reviewer_without_a_verdict_costs_no_submission(workspace):
     for name in ("one", "two"):
         workspace.profiles.create(name, "touch done")
@@ -233,11 +244,10 @@ def test_a_job_resumes_without_the_file(workspace, repo):
 
 
 def test_a_team_earns_a_capsule_in_a_jam(workspace, repo):
+    rule = '[[unlock]]\ntag = "git_cleanup"\npasses = 2'
     manifest = repo / ".woodshed/capsules/push.toml"
     manifest.parent.mkdir(parents=True)
-    manifest.write_text(
-        'description = "Push."\ncommands = ["git push"]\n[[unlock]]\ntag = "git_cleanup"\npasses = 2'
-    )
+    manifest.write_text(f'description = "Push."\ncommands = ["git push"]\n{rule}')
     for name in ("ann", "bo"):
         workspace.profiles.create(name, "; ".join(BY_HAND))
     workspace.capsules.enrol("push", ["ann", "bo"], together=True, confirm=yes)

@@ -39,10 +39,23 @@ def owed(submission: Submission, ledger: Ledger) -> list[Submission]:
     earlier = ledger.submissions[: [each.id for each in ledger.submissions].index(submission.id)]
     open_to_it = [e for e in earlier if e.passed and e.profile != author and e.id not in done]
     missing = max(ledger.jam.scoring.review_quota - _credit(author, ledger), 0)
-    return least_reviewed(open_to_it, ledger)[:missing]
+    return _least_reviewed(open_to_it, ledger)[:missing]
 
 
-def least_reviewed(submissions: list[Submission], ledger: Ledger) -> list[Submission]:
+def next_to_review(author: str, ledger: Ledger) -> Submission | None:
+    """What it owes. One that finished first owes nothing, and still returns the favour once."""
+    ledger, rules = settled(ledger), ledger.jam.scoring
+    passing = [each for each in ledger.submissions if each.passed]
+    own = [each for each in passing if each.profile == author and each.score <= rules.max_score]
+    due = [
+        other for each in own if each.status is _S.PENDING_REVIEW for other in owed(each, ledger)
+    ]
+    if not due and own and rules.review_quota and not _reviewed(author, ledger):
+        due = _least_reviewed([each for each in passing if each.profile != author], ledger)
+    return due[0] if due else None
+
+
+def _least_reviewed(submissions: list[Submission], ledger: Ledger) -> list[Submission]:
     reviewed = [review.submission for review in ledger.reviews]
     return sorted(submissions, key=lambda each: (reviewed.count(each.id), each.score))
 

@@ -107,7 +107,8 @@ def _lead(leader: str, rival: str, entered: Sequence[Submission]) -> tuple[bool,
 
 def growth(jam: str, entered: Sequence[Submission]) -> list[Growth]:
     """From one profile's submissions to one jam."""
-    rows, before = [], None
+    rows: list[Growth] = []
+    before: float | None = None
     for version, group in groupby(sorted(entered, key=lambda e: e.version), lambda e: e.version):
         runs = list(group)
         scores = [each.score for each in runs if each.passed]

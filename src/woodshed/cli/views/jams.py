@@ -93,7 +93,7 @@ def show_leaderboard(standings: Sequence[Standing]) -> None:
             each.submission[:8],
             each.profile,
             f"{each.score:.3f}",
-            f"{each.delta:+.3f}" if each.delta else "",
+            f"{each.delta:+.3f}" if round(each.delta, 3) else "",
             _status(each.status),
             Text.assemble(
                 _spent(each.effort), "\n" * bool(each.badges), (", ".join(each.badges), "cyan")
@@ -108,10 +108,10 @@ def show_leaderboard(standings: Sequence[Standing]) -> None:
 
 
 def show_result(result: JamResult) -> None:
-    for each in result.submissions:
-        if not each.passed:
-            why = one_line(each.check_output.rpartition("\n")[2].removeprefix("Failed: "), 120)
-            show(plain(f"{each.profile} did not pass ({each.id[:8]}){why and '. Unmet: '}{why}"))
+    for each in {e.profile: e for e in result.submissions if not e.passed}.values():
+        lines = each.check_output.split("\n")
+        why = next((line for line in lines if line.startswith("Failed: ")), lines[-1])
+        show(plain(f"{each.profile} did not pass ({each.id[:8]}). {one_line(why, 120)}"))
     if result.reviews:
         show(_reviews(result.reviews), "")
     show_leaderboard(result.leaderboard[:_SHOWN_AFTER_A_RUN])

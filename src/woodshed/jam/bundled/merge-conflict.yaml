@@ -22,7 +22,7 @@ checks:
       git merge-base --is-ancestor retries refs/heads/main
       git log --format=%s refs/heads/main | grep -qx "Wait longer"
       git cat-file -e refs/heads/main:CHANGES.md
-  - name: Both changes are kept, and no conflict marker is
+  - name: client.conf has both changes and no conflict markers
     run: test "$(git show refs/heads/main:client.conf | xargs)" = "host = localhost timeout = 30 retries = 3"
   - name: The merge is finished
     run: |

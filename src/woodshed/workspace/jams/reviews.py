@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from woodshed.core.errors import StoreError, WoodshedError
-from woodshed.core.jams import Ledger, Review, ReviewVerdict, Submission, SubmissionStatus
+from woodshed.core.jams import Review, ReviewVerdict, Submission
 from woodshed.core.profiles import Profile
 from woodshed.core.records import now
 from woodshed.core.runs import Feedback, Judge
@@ -47,11 +47,11 @@ def by_profile(
 def each_other(
     context: Context, jam_id: str, roster: Sequence[Profile], runner: "Runner"
 ) -> Iterator[Review | str]:
-    """Every review that the roster owes, or the reason why a profile could not write it."""
+    """Each review that the roster has to write, or the reason why a profile could not write it."""
     for reviewer in {each.name: each for each in roster}.values():
         while True:
             with context.store.read() as db:
-                due = _next_due(jams.ledger(db, jam_id), reviewer)
+                due = publishing.next_to_review(reviewer.name, jams.ledger(db, jam_id))
             if due is None:
                 break
             try:
@@ -61,17 +61,6 @@ def each_other(
             except WoodshedError as error:
                 yield str(error)
                 break
-
-
-def _next_due(ledger: Ledger, reviewer: Profile) -> Submission | None:
-    ledger = publishing.settled(ledger)
-    waiting = (
-        each
-        for each in ledger.submissions
-        if each.profile == reviewer.name and each.status is SubmissionStatus.PENDING_REVIEW
-        if each.score <= ledger.jam.scoring.max_score
-    )
-    return next((due for each in waiting for due in publishing.owed(each, ledger)), None)
 
 
 def keep(
