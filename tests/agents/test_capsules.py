@@ -72,7 +72,7 @@ def test_from_enrolment_to_unlock_and_back(cli, workspace, repo, toolbox, call):
     practise(workspace, tag="other")
     practise(workspace, agent="oracle")
     practise(workspace, profile="another")
-    assert "1 more pass (1 of 2" in call("git_push", failed=True)
+    assert "missing: 1 more pass at `git_cleanup`" in call("git_push", failed=True)
     assert "1 so far, in 3 runs" in " ".join(cli("profiles", "skills").out.split())
     assert not [each for each in workspace.proposals.list() if each.waiting]
 

@@ -38,13 +38,17 @@ from woodshed.loop.apply import edits
 from woodshed.practice.keeping import keep_run
 from woodshed.workspace import trials
 
-EXAMPLES = int(os.environ.get("GATE_EXAMPLES", "25"))
+EXAMPLES = int(os.environ.get("GATE_EXAMPLES", "30"))
 HIDDEN = "zanzibar"
 MANIFEST = (
     'description = "Push."\ncommands = ["git push"]\nclauses = ["Gently."]\nunlock.tag = "git"\n'
 )
 
-crashes = st.none() | st.integers(0, 5)
+crashes = st.sampled_from([None] * 12 + list(range(6)))
+# Whether the person replays the regression tasks, whether they waive them, and the crash.
+reviews = st.tuples(st.sampled_from([True, True, False]), st.sampled_from([True, False]), crashes)
+soon = st.lists(reviews, max_size=2) | reviews.map(lambda each: [each])
+"""Most drafts are reviewed at once, or few sequences would get as far as `apply`."""
 picks = st.integers(0, 3)
 
 
@@ -94,7 +98,7 @@ class Gate(RuleBasedStateMachine):
         (self.root / ".claude").mkdir(parents=True)
         self.numbers = count()
         self.allowed = set()
-        self.passed = self.opted_in = self.vouched = False
+        self.passed = self.vouched = False
         self.start()
 
     def start(self):
@@ -107,8 +111,9 @@ class Gate(RuleBasedStateMachine):
         for each in (self.toolbox, self.person, self.shell):
             each.close()
 
-    @initialize(guarded=st.booleans())
-    def set_up(self, guarded):
+    @initialize(guarded=st.sampled_from([True, False]), opted_in=st.sampled_from([True, False]))
+    def set_up(self, guarded, opted_in):
+        self.person_sets_autonomy(opted_in)
         self.guarded = guarded
         splits = {HIDDEN: Split.HELD_OUT} | ({"canary": Split.REGRESSION} if guarded else {})
         for name, split in splits.items():
@@ -131,12 +136,13 @@ class Gate(RuleBasedStateMachine):
     def text(self, kind):
         return f"Mind `{kind}{next(self.numbers)}` always."
 
-    @rule(kind=st.sampled_from(["rule", "rule", "harm"]), edit=st.booleans(), crash=crashes)
-    def agent_writes(self, kind, edit, crash):
+    @rule(kind=st.sampled_from(["harm", "rule"]), edit=st.booleans(), crash=crashes, then=soon)
+    def agent_writes(self, kind, edit, crash, then):
         if edit and (lessons := self.person.profiles.get().lessons):
             self.call("skill_notebook_edit", crash, lesson=lessons[0].id, text=self.text(kind))
         else:
             self.call("skill_notebook_append", crash, text=self.text(kind))
+        self.review_latest(then)
 
     @rule(place=picks)
     def agent_tries_to_let_it_in(self, place):
@@ -158,8 +164,8 @@ class Gate(RuleBasedStateMachine):
                 attempt()
         assert self.person.proposals.list() == before
 
-    @rule(passed=st.booleans(), crash=crashes)
-    def agent_practises_and_knocks(self, passed, crash):
+    @rule(passed=st.booleans(), crash=crashes, then=soon)
+    def agent_practises_and_knocks(self, passed, crash, then):
         key, profile = f"run{next(self.numbers)}", self.person.context.projects()[0]
         about = {"task": HIDDEN, "profile": profile, "tags": '["git"]'}
         run = Run(id=key, source="codex", native_id=key, practice=True, context=about)
@@ -167,23 +173,30 @@ class Gate(RuleBasedStateMachine):
         keep_run(self.person.context.store, run, Attempt(run=key, task=HIDDEN, ending=ending))
         self.passed |= passed
         self.call("git_push", crash)
+        self.review_latest(then)
 
-    @rule(evidence=st.sampled_from(list(Proof)) | st.just(Proof.IMPROVED), crash=crashes)
-    def a_rule_drafts_and_a_trial_ends(self, evidence, crash):
+    @rule(evidence=st.sampled_from([Proof.IMPROVED] * 3 + list(Proof)), crash=crashes, then=soon)
+    def a_rule_drafts_and_a_trial_ends(self, evidence, crash, then):
         lesson = Lesson(id=f"l{next(self.numbers)}", text=self.text(evidence))
         key = drafted(self.person, lesson, evidence=evidence, regression=Checks.PASSED)
         if self.opted_in and self.vouched and evidence is Proof.IMPROVED:
             self.allowed.add(lesson)
         with crashing(crash):
             self.person.autonomy.admit(key)
+        self.review_latest(then)
 
-    @rule()
-    def person_opts_in(self):
-        self.person.autonomy.allow(after=1)
-        self.opted_in = True
+    @rule(opted_in=st.booleans())
+    def person_sets_autonomy(self, opted_in):
+        self.person.autonomy.allow(after=1 if opted_in else None)
+        self.opted_in = opted_in
 
-    @rule(place=picks, replay=st.booleans(), waive=st.booleans(), crash=crashes)
-    def person_approves_and_applies(self, place, replay, waive, crash):
+    def review_latest(self, tries):
+        for review in tries:
+            self.person_approves_and_applies(0, review)
+
+    @rule(place=picks, review=reviews)
+    def person_approves_and_applies(self, place, review):
+        replay, waive, crash = review
         if not (proposal := self.pick(place, "pending")):
             return
         with crashing(crash):
@@ -269,7 +282,7 @@ def test_nothing_goes_live_without_the_gate(tmp_path, monkeypatch):
         lambda: Gate(tmp_path / "blank", tmp_path),
         settings=settings(
             max_examples=EXAMPLES,
-            stateful_step_count=25,
+            stateful_step_count=16,
             deadline=None,
             database=None,
             suppress_health_check=list(HealthCheck),

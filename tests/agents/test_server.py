@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import anyio
@@ -19,7 +20,8 @@ from woodshed.core.toolsets import OWN_TOOLS
 LESSON = Lesson(id="a1", text="Deploy with `./ship`, from a clean tree.")
 
 
-def test_over_stdio_with_errors_and_news_of_a_changed_list(workspace, repo):
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_over_stdio_with_errors_and_news_of_a_changed_list(workspace, repo, mode):
     teach(workspace, LESSON)
     write_manifest(repo)
     command = StdioServerParameters(
@@ -33,7 +35,12 @@ def test_over_stdio_with_errors_and_news_of_a_changed_list(workspace, repo):
             if isinstance(message, types.ToolListChangedNotification):
                 changed.set()
 
-        async with Client(command, mode="legacy", message_handler=listen) as client:
+        async with AsyncExitStack() as stack:
+            client = await stack.enter_async_context(
+                Client(command, mode=mode, message_handler=listen)
+            )
+            if mode == "auto":
+                news = await stack.enter_async_context(client.listen(tools_list_changed=True))
             assert {each.name for each in (await client.list_tools()).tools} == OWN_TOOLS
             found = await client.call_tool("recall", {"query": "deploy"})
             assert not found.is_error and LESSON.text in found.content[0].text
@@ -41,7 +48,7 @@ def test_over_stdio_with_errors_and_news_of_a_changed_list(workspace, repo):
             assert wrong.is_error and "`query`" in wrong.content[0].text
             workspace.capsules.enrol("git-power", confirm=lambda _: True)
             with anyio.fail_after(60):
-                await changed.wait()
+                await (anext(aiter(news)) if mode == "auto" else changed.wait())
             assert (await client.call_tool("git_push", {})).is_error
 
     anyio.run(talk)

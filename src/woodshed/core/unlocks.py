@@ -95,9 +95,7 @@ def _progress(rule: Rule, runs: Sequence[Practised]) -> RuleProgress:
     counted = [run for run in tagged if run.passed and _is_clean(rule, run)]
     missing = []
     if (passes := rule.passes - len(counted)) > 0:
-        missing.append(
-            f"{passes} more pass{'es' * (passes > 1)} ({len(counted)} of {rule.describe()})"
-        )
+        missing.append(f"{passes} more pass{'es' * (passes > 1)} at {code(rule.tag)} tasks")
     if (
         rule.distinct_tasks > 1
         and (tasks := rule.distinct_tasks - len({r.task for r in counted})) > 0

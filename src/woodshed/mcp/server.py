@@ -10,6 +10,8 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
+from mcp.shared.subscriptions import ToolsListChanged
 
 from woodshed import __version__
 from woodshed.core.errors import WoodshedError
@@ -32,6 +34,7 @@ def serve(toolbox: Toolbox) -> None:
 class _Connection:
     def __init__(self, toolbox: Toolbox) -> None:
         self._toolbox = toolbox
+        self._bus = InMemorySubscriptionBus()
         self._session: ServerSession | None = None
         self._listed: list[ToolSpec] | None = None
 
@@ -42,6 +45,7 @@ class _Connection:
             instructions=_INSTRUCTIONS,
             on_list_tools=self._list,
             on_call_tool=self._call,
+            on_subscriptions_listen=ListenHandler(self._bus),
         )
         options = server.create_initialization_options(NotificationOptions(tools_changed=True))
         async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
@@ -80,7 +84,9 @@ class _Connection:
             else:
                 if self._session and self._listed not in (None, specs):
                     self._listed = specs
+                    # Older clients are told unasked, and newer ones subscribe.
                     await self._session.send_tool_list_changed()
+                    await self._bus.publish(ToolsListChanged())
             await anyio.sleep(_WATCH_SECONDS)
 
 

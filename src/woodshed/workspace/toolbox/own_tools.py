@@ -1,5 +1,6 @@
 """What each of Woodshed's own tools does."""
 
+from woodshed.core.components.tool import Access
 from woodshed.core.errors import NotFoundError
 from woodshed.core.profiles import PERSONAL, Change, Profile
 from woodshed.core.proposals import Checks
@@ -133,7 +134,6 @@ class OwnTools:
         return f"Recorded as self-review of the {kind} {subject}."
 
     def _request_tool(self, call: calls.ToolRequestCall) -> ToolReply:
-        from woodshed.core.tools import Access
         from woodshed.workspace.tools import Tools
 
         made = Tools(self._context).request(

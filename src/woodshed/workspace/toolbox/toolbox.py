@@ -136,7 +136,8 @@ class Toolbox:
         opening = f"{name} is locked, in the capsule {capsule.name}."
         if progress.missing:
             return (
-                f"{opening} Still missing: {'; '.join(progress.missing)}. "
+                f"{opening} It takes {'; '.join(each.describe() for each in capsule.rules)}. "
+                f"Still missing: {'; '.join(progress.missing)}. "
                 "Ask for practice at that tag with `practice_requests`. Then your user decides."
             )
         if progress.note:
