@@ -22,6 +22,7 @@ from woodshed.integrations.models import batches
 _BATCH_TOKENS = 3000
 _CACHED_TOKENS = 6000
 _CHUNK_TOKENS = 512
+_GLANCE_PIXELS = 256
 _LOOP_TOKENS = 48
 _TILE_PIXELS = 512
 # Spaced as models have seen JSON most, with no freedom to pad it for ever.
@@ -62,25 +63,30 @@ class Engine:
     def complete(self, request: Request) -> Reply:
         deadline = time.monotonic() + request.seconds
         prompt = self._render(request.turns)
-        tokens, pictures = self._encode(prompt, request.turns)
+        tokens, pictures = self._encode(prompt, request.turns, request.glance)
         if len(tokens) >= self._window:
             raise ModelError(
                 f"The prompt has {len(tokens):,} tokens, and {self._source} reads {self._window:,}."
             )
         with torch.inference_mode():
-            reused, cache = (0, None) if pictures else self._recall(tokens)
+            key, seen = self._key(tokens, request)
+            reused, cache = self._recall(key)
+            if pictures and reused < seen:
+                reused, cache = 0, None
+            else:
+                pictures = {}
             step = len(tokens) if pictures else _CHUNK_TOKENS
             for start in range(reused, len(tokens), step):
                 _check(deadline, request)
                 logits, cache = self._forward(tokens[start : start + step], cache, **pictures)
-            if not pictures:
-                self._remember(tokens, cache)
-            probabilities, written = None, []
+            if seen <= len(tokens):
+                self._remember(key, cache)
+            likelihoods, written = None, []
             if request.choices:
                 # Some templates end in "Assistant:", and then the reply starts with a space.
                 gap = "" if prompt[-1].isspace() else " "
-                probabilities = self._weigh(request.choices, gap, logits[-1], cache)
-                text = max(probabilities, key=probabilities.__getitem__)
+                likelihoods = self._weigh(request.choices, gap, logits[-1], cache)
+                text = max(likelihoods, key=likelihoods.__getitem__)
             else:
                 room = min(request.max_tokens, self._window - len(tokens))
                 written = self._generate(request, room, logits[-1], cache, deadline)
@@ -88,7 +94,13 @@ class Engine:
         usage = Usage(
             input_tokens=len(tokens) - reused, cache_read_tokens=reused, output_tokens=len(written)
         )
-        return Reply(text=text, usage=usage, cost_usd=0.0, probabilities=probabilities)
+        return Reply(
+            text=text,
+            usage=usage,
+            cost_usd=0.0,
+            probabilities=shares(likelihoods) if likelihoods else None,
+            likelihoods=likelihoods,
+        )
 
     def complete_all(self, requests: Sequence[Request]) -> list[Reply]:
         """Free text, many at a time."""
@@ -130,19 +142,39 @@ class Engine:
             template.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
         )
 
-    def _encode(self, prompt: str, turns: tuple[Turn, ...]) -> tuple[list[int], dict[str, Any]]:
+    def _encode(
+        self, prompt: str, turns: tuple[Turn, ...], glance: bool = False
+    ) -> tuple[list[int], dict[str, Any]]:
         images = [_open(image) for turn in turns for image in turn.images]
         if not (images and self._processor):
             return self._tokenizer.encode(prompt, add_special_tokens=False), {}
-        options = {}
+        options: dict[str, Any] = {}
+        processor = self._processor
         if getattr(self._processor.image_processor, "do_image_splitting", False):
             # Left alone, SmolVLM enlarges every image to 17 tiles, and each takes a second.
             small = max(max(image.size) for image in images) <= _TILE_PIXELS
             options["size"] = {"longest_edge": _TILE_PIXELS * (1 if small else 2)}
-        inputs = self._processor(text=prompt, images=images, return_tensors="pt", **options)
+            if glance and processor.image_processor.max_image_size["longest_edge"] == _TILE_PIXELS:
+                edge = {"longest_edge": _GLANCE_PIXELS}
+                options = {"size": edge, "max_image_size": edge, "do_image_splitting": False}
+                processor = copy.copy(processor)
+                processor.image_seq_len //= (_TILE_PIXELS // _GLANCE_PIXELS) ** 2
+        inputs = processor(text=prompt, images=images, return_tensors="pt", **options)
         inputs = dict(inputs.to(self._device))
         inputs.pop("attention_mask", None)
         return inputs.pop("input_ids")[0].tolist(), inputs
+
+    def _key(self, tokens: list[int], request: Request) -> tuple[list[int], int]:
+        """The tokens with the images told apart, and how many must be cached to skip the images."""
+        images = tuple(image for turn in request.turns for image in turn.images)
+        if not images:
+            return tokens, 0
+        config = self._network.config
+        if config.model_type != "idefics3":  # Others may place later tokens by the images' shapes.
+            return tokens, len(tokens) + 1
+        mark = -1 - abs(hash((images, request.glance)))
+        key = [mark if each == config.image_token_id else each for each in tokens]
+        return key, len(key) - key[::-1].index(mark)
 
     def _forward(self, tokens: list[int], cache: Any, keep: int = 1, **inputs: Any) -> Any:
         ids = torch.tensor([tokens], device=self._device)
@@ -190,7 +222,7 @@ class Engine:
                 later, _ = self._forward(rest, copy.deepcopy(cache), keep=len(rest))
                 logits = torch.cat([logits, later])
             scores[choice] = float(logits.log_softmax(-1)[range(len(tokens)), tokens].sum())
-        return shares(scores)
+        return scores
 
     def _generate(
         self, request: Request, room: int, logits: Any, cache: Any, deadline: float
