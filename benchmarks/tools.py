@@ -89,7 +89,8 @@ def main():
             passed = bool(tool) and made.proposal.checks is Checks.PASSED
             reached = {each.step for each in made.checks}
             tally["right" if right else "wrong", "passed" if passed else "stopped"] += 1
-            tally["own tests"] += not right and Step.REPLAY in reached
+            tally["replay"] += not right and not passed and Step.REPLAY in reached
+            tally["dropped"] += passed and "were dropped" in made.proposal.rationale
             fate = "passed" if passed else f"failed {made.checks[-1].step}" if tool else "no tool"
             print(f"{'right' if right else 'wrong'}, {fate:22} {text}", flush=True)
             if options.show:
@@ -97,10 +98,11 @@ def main():
         calls = workspace.models.calls(purpose="tool")
     print(f"\n{calls[0].model}: {len(calls)} replies, {time.process_time():.0f} CPU s")
     print(f"Right, and passed the checks: {tally['right', 'passed']} of {len(REQUESTS)}")
+    print(f"Passed only after some of its own tests were dropped: {tally['dropped']}")
     print(f"Right, but stopped by the checks: {tally['right', 'stopped']}")
     print(f"Wrong or never written, and stopped: {tally['wrong', 'stopped']}")
     print(f"Wrong, and let through: {tally['wrong', 'passed']}")
-    print(f"Wrong, and would have been let through without the replay: {tally['own tests']}")
+    print(f"Wrong, and stopped only by the replay: {tally['replay']}")
 
 
 if __name__ == "__main__":

@@ -54,6 +54,18 @@ def test_examples_settle_the_signature(workspace):
     assert made.proposal.change.add.specification.signature == signature
 
 
+@pytest.mark.slow
+def test_only_an_example_can_overrule_the_models_own_test(sandbox, workspace):
+    def ask(*examples):
+        right, tests = function("return len(text.split())"), TESTS + "\nassert count_words('') == 1"
+        model = ScriptedBackend(OUTLINE, right, tests, right, tests)
+        return workspace.tools.request("Count words", examples=examples, model=model).proposal
+
+    assert ask().checks == "failed"
+    backed = ask('"a b c" => 3')
+    assert backed.checks == "passed" and "`count_words('') == 1`" in backed.rationale
+
+
 def test_repair_is_bounded(workspace):
     model = ScriptedBackend(OUTLINE, function("return nothing"), TESTS, function("return nothing"))
     made = workspace.tools.request("Count words", model=model)

@@ -234,7 +234,11 @@ def _without_tasks(context: Context, proposal: Proposal) -> Proposal:
 
 
 def _authorship(model: Model, written: Written) -> str:
-    return f"{model.name} wrote it, with {count(written.repairs, 'repair round')}."
+    said = f"{model.name} wrote it, with {count(written.repairs, 'repair round')}."
+    if written.dropped:
+        claims = ", ".join(code(each, 300) for each in written.dropped)
+        said += f" It fails these of its own tests, which were dropped, so judge them: {claims}."
+    return said
 
 
 def _message(proposal: Proposal, checks: Sequence[Check]) -> str:

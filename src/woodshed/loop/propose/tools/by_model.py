@@ -83,6 +83,8 @@ class Written(Record, frozen=True, kw_only=True):
     tool: Tool
     checks: tuple[Check, ...]
     repairs: int
+    dropped: tuple[str, ...] = ()
+    """What the model's own tests claimed, and its function never met."""
 
 
 @dataclass
@@ -94,7 +96,8 @@ class Writer:
         told = _shaped(self._specify(request.text), request.examples)
         told = replace(told, access=request.access or told.access)
         source = self._function(told)
-        return self._settle(told, source, self._tests(told))
+        written = self._settle(told, source, self._tests(told))
+        return self._without_disputed_tests(written) if request.examples else written
 
     def mend(self, tool: Tool, failures: Sequence[str]) -> Written:
         """Its specification and its tests stay as they are."""
@@ -123,6 +126,19 @@ class Writer:
             else:
                 source = self._function(told, (source, last.problems), seed=repairs)
                 blamed_code = last.step is Step.TESTS
+
+    def _without_disputed_tests(self, written: Written) -> Written:
+        """Small models write wrong tests for right code. The examples decide, and the reviewer
+        is told what was dropped."""
+        tool, last = written.tool, written.checks[-1]
+        if last.step is not Step.TESTS or last.outcome is not Checks.FAILED:
+            return written
+        failed = {each.partition(":")[0] for each in last.problems}
+        tests, dropped = modules.split_tests(tool.tests, failed)
+        if not dropped or f"{tool.name}(" not in tests:
+            return written
+        tool = modules.tool_of(tool.source, tests, tool.specification.access)
+        return replace(written, tool=tool, checks=self.check(tool), dropped=tuple(dropped))
 
     def _specify(self, request: str) -> Specification:
         turns = [Turn(role="system", text=_SPECIFY)]

@@ -5,7 +5,7 @@ import keyword
 import re
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from woodshed.core.components.tool import Access, Argument, Specification, Tool, type_schema
 from woodshed.core.records import fingerprint
@@ -96,6 +96,14 @@ def tests_in(reply: str) -> str:
         if kept:
             return _with_imports(list(dict.fromkeys(map(ast.unparse, kept))), statements)
     raise UnusableError("the reply holds no assert statements")
+
+
+def split_tests(tests: str, names: Collection[str]) -> tuple[str, list[str]]:
+    """The module without the tests of these names, and what they asserted."""
+    statements = _parse(tests).body
+    named = [s for s in statements if isinstance(s, ast.FunctionDef) and s.name in names]
+    claims = [ast.unparse(n.test) for s in named for n in ast.walk(s) if isinstance(n, ast.Assert)]
+    return "\n".join(ast.unparse(each) for each in statements if each not in named), claims
 
 
 def _specification(function: ast.FunctionDef, access: Access) -> Specification:
