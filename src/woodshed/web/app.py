@@ -21,14 +21,14 @@ from woodshed.web.pages import findings, jams, jobs, overview, profiles, recipes
 from woodshed.web.rendering import render
 from woodshed.web.visits import MAX_FORM_BYTES, Service, Visit
 
-_PARTS = (overview, findings, review, runs, profiles, jams, recipes, jobs, receivers)
+PARTS = (overview, findings, review, runs, profiles, jams, recipes, jobs, receivers)
 _log = logging.getLogger(__name__)
 
 
 def build(service: Service, public_origin: str | None) -> ASGIApp:
     app = Starlette(
         routes=[
-            *(route for part in _PARTS for route in part.ROUTES),
+            *(route for part in PARTS for route in part.ROUTES),
             Route("/sign-in", _sign_in, methods=["POST"]),
             visits.action("/project", _choose_project, Role.READ),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),

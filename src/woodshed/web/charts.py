@@ -41,9 +41,10 @@ class Chart:
 
 def trend(periods: Sequence[Period], measure: str, fixes: Iterable[Proposal] = ()) -> Chart:
     """`measure` is a property of `Sums`. A period without it is a gap, never a zero."""
-    word: Callable[[float], str] = wording.percent if measure.endswith("_rate") else _amount
+    is_rate = measure.endswith("_rate")
+    word: Callable[[float], str] = wording.percent if is_rate else _amount
     values = [getattr(each.sums, measure) for each in periods]
-    top = _ceiling(max(filter(None, values), default=1))
+    top = _ceiling(max([0.02 if is_rate else 2, *filter(None, values)]))
     width = 100 / len(periods)
     centres = [round((place + 0.5) * width, 2) for place in range(len(periods))]
     dots = [
@@ -84,7 +85,7 @@ def across(effect: float) -> str:
 def _ceiling(value: float) -> float:
     """The next round figure whose half is round too."""
     unit = 10.0 ** math.floor(math.log10(value))
-    return max(next((s * unit for s in _ROUND_STEPS if s * unit >= value), value), 0.02)
+    return next((step * unit for step in _ROUND_STEPS if step * unit >= value), value)
 
 
 def _down(value: float, top: float) -> float:

@@ -17,13 +17,17 @@ _DIFF_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 def render(template: str, **values: object) -> str:
-    """No control character or direction override gets out, whatever it came in."""
-    return printable(environment().get_template(template).render(values))
+    return environment().get_template(template).render(values)
+
+
+def _harmless(value: object) -> object:
+    """Drops control characters and direction overrides, which escaping lets through."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def prose(text: object) -> Markup:
     """Code spans, and nothing else of Markdown."""
-    pieces = CODE_SPAN.split(str(text))
+    pieces = CODE_SPAN.split(printable(str(text)))
     marked = [escape(pieces[0])]
     for inside, after in zip(pieces[2::3], pieces[3::3], strict=True):
         marked.append(Markup("<code>{}</code>{}").format(inside, after))
@@ -31,9 +35,10 @@ def prose(text: object) -> Markup:
 
 
 def diff_lines(diff: str) -> list[tuple[str, str]]:
+    """Without the file names and the first hunk's header, which the page has no use for."""
     lines = diff.rstrip("\n").split("\n")
-    if diff.startswith("--- ") and len(lines) > 2:
-        lines = lines[2:]
+    if diff.startswith("--- ") and len(lines) > 3 and lines[2].startswith("@@"):
+        lines = lines[3:]
     return [(_DIFF_KINDS.get(line[:1], "same"), line) for line in lines]
 
 
@@ -42,7 +47,7 @@ def python(source: str) -> Markup:
     from pygments.formatters.html import HtmlFormatter
     from pygments.lexers.python import PythonLexer
 
-    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)))
+    return Markup(highlight(printable(source), PythonLexer(), HtmlFormatter(nowrap=True)))
 
 
 def moment(at: datetime | None) -> str:
@@ -54,6 +59,7 @@ def environment() -> Environment:
     pages = Environment(
         loader=PackageLoader("woodshed.web"),
         autoescape=True,
+        finalize=_harmless,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

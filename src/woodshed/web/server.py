@@ -3,9 +3,7 @@
 import errno
 import logging
 import os
-import signal
 import socket
-from contextlib import suppress
 from typing import Self
 
 import uvicorn
@@ -48,12 +46,12 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
 
     def run(self) -> None:
-        """Until Ctrl-C or SIGTERM. Requests under way get a few seconds to finish."""
+        """Until `stop`, Ctrl-C or SIGTERM. Requests under way get a few seconds to finish."""
         logging.getLogger("uvicorn").setLevel(logging.CRITICAL)  # Failures are logged by the app.
-        # Uvicorn raises the signal again when it has stopped, which would skip the clean-up.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):
-            self._uvicorn.run([self._socket])
+        self._uvicorn.run([self._socket])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
 
     def __enter__(self) -> Self:
         return self

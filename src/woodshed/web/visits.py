@@ -48,9 +48,12 @@ class Visit:
     def __init__(self, request: Request, visitor: Visitor, body: bytes = b"") -> None:
         self._service = service = service_of(request)
         self.request, self.visitor, self.form = request, visitor, form_of(body)
+        self._current = service.keeper.renew()
+        self._figures = service.keeper.figures
         self.outdated = False
+        """Whether the page shows figures that are still being renewed."""
         chosen = unquote(request.cookies.get(project_cookie(request), ""))
-        self.workspace = views.reading(service.context, service.keeper.figures, chosen)
+        self.workspace = views.reading(service.context, self._figures, chosen)
         self.browsing = Browsing(self.workspace.context)
 
     def acting(self) -> Workspace:
@@ -58,12 +61,12 @@ class Visit:
         return views.acting(self._service.context, self.visitor.name)
 
     def figures(self) -> Figures:
-        self.outdated = not self._service.keeper.renew()
-        return self._service.keeper.figures
+        self.outdated = not self._current
+        return self._figures
 
     @property
     def projects(self) -> list[str]:
-        return list(self._service.keeper.figures.days)
+        return list(self._figures.days)
 
     @property
     def cannot_decide(self) -> str | None:
@@ -134,7 +137,7 @@ def _route(path: str, view: View, method: str, role: Role) -> Route:
             return await run_in_threadpool(_exchange, request)
         visitor = await run_in_threadpool(service_of(request).access.admit, request, role)
         body = await read_body(request, MAX_FORM_BYTES)
-        return await run_in_threadpool(_answer, view, Visit(request, visitor, body))
+        return await run_in_threadpool(lambda: _answer(view, Visit(request, visitor, body)))
 
     return Route(path, endpoint, methods=[method])
 

@@ -25,6 +25,7 @@ def serve(
     as_json: Json = False,
 ) -> None:
     """Run the dashboard, a receiver for OpenTelemetry traces, and a worker."""
+    import signal
     from contextlib import nullcontext
 
     from woodshed.integrations.logs import rotating_log
@@ -36,6 +37,9 @@ def serve(
         Server(workspace, port, public_url) as server,
         nullcontext() if no_worker else workspace.jobs.background_worker(yes=yes),
     ):
+        # The server passes these on once it has stopped, and by default they skip the clean-up.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: server.stop())
         if as_json:
             options.print_json({"url": server.url, "port": server.port})
         else:

@@ -33,7 +33,6 @@ def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
     workspace = visit.workspace
     proposal = workspace.proposals.get(visit.part("id"))
     tool = proposal.change.add if isinstance(proposal.change.add, Tool) else None
-    others = (each for each in workspace.proposals.list() if each.waiting)
     live = proposal.status is _S.APPLIED
     values = {
         "proposal": proposal,
@@ -46,11 +45,18 @@ def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
         "moves": TRANSITIONS[proposal.status],
         "needs_regression": gate.needs_regression(proposal),
         "needs_waiver": gate.needs_regression(proposal) and proposal.regression is Checks.EMPTY,
-        "following": next((each for each in others if each.id != proposal.id), None),
+        "following": _following(workspace, proposal),
         "problem": None,
         "question": None,
     }
     return Page("proposal.html", values | _preview(workspace, proposal) | outcome, status)
+
+
+def _following(workspace: Workspace, proposal: Proposal) -> str | None:
+    """The next one that waits, going round."""
+    waiting = [each.id for each in workspace.proposals.list() if each.waiting]
+    place = waiting.index(proposal.id) if proposal.id in waiting else len(waiting)
+    return next(iter(waiting[place + 1 :] + waiting[:place]), None)
 
 
 def _preview(workspace: Workspace, proposal: Proposal) -> dict[str, object]:

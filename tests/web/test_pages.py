@@ -1,0 +1,197 @@
+import re
+from datetime import date
+from html import unescape
+
+import pytest
+from support.simulated import Simulated, tasks
+from support.transcripts import Claude, wrong_test_command
+
+from woodshed import Terms
+from woodshed.core import trends
+from woodshed.core.recipe_runs import Point, RecipeRun, RoleResult
+from woodshed.core.records import now
+from woodshed.core.statistics.by_task import effects_by_task
+from woodshed.store import recipe_runs
+
+SECTIONS = "/ /findings /review /runs /profiles /practice /jams /recipes /jobs".split()
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def crawl(client):
+    """Every page that links lead to."""
+    found, todo = {}, ["/"]
+    while todo:
+        if (address := todo.pop()) not in found:
+            found[address] = text = client.page(address)
+            links = map(unescape, re.findall(r'<a [^>]*href="([/?][^"#]*)', text))
+            todo += [address.partition("?")[0] * each.startswith("?") + each for each in links]
+    return found
+
+
+def test_every_empty_page_names_a_command_that_exists(owner, cli):
+    for path in [*SECTIONS, "/review?stage=applied", "/findings?closed=1", "/profiles/personal"]:
+        commands = re.findall(r'class="command">woodshed ([^<]+)', owner.page(path))
+        assert commands, path
+        for command in commands:
+            cli(*command.split(), "--help")
+
+
+def test_transcript_text_stays_text_on_every_page(owner, workspace, repo, logs, cli):
+    for day in (1, 2, 3):
+        run = Claude(repo, day).user(f'"></title>{MARKUP} `{MARKUP}` {{{{ 7 * 7 }}}}\u202e')
+        run.bash("npm test", f'npm error Missing script: "{MARKUP}"', 1)
+        run.bash("pnpm vitest run", "Tests  12 passed (12)").call(MARKUP, {MARKUP: MARKUP})
+        run.save(logs)
+    cli("improve", "--html", "report.html")
+    lesson = next(each for each in workspace.proposals.list() if each.change.kind == "lesson")
+    assert owner.post(f"/review/{lesson.id}/ask", note=f"</textarea>{MARKUP}").status == 303
+    pages = crawl(owner) | {"report": (repo / "report.html").read_text()}
+    pages["search"] = owner.page("/findings?q=%22%3E%3Cimg%20src=x%1B]%07%E2%80%AE")
+    assert sum("&lt;img src=x" in text for text in pages.values()) > 8
+    for address, text in pages.items():
+        assert not re.search("<img src=x|[\x1b\x07\u202e]", text), address
+    assert "{{ 7 * 7 }}" in pages["/runs"]
+
+
+def test_the_overview_follows_the_store_and_marks_applied_fixes(owner, lesson, workspace):
+    page = owner.page("/")
+    assert "3 runs in team/app" in page and "of 6 calls" in page and 'class="fix"' not in page
+    assert "1 Mar 2026: 50%, in 1 run" in page and "1 Mar 2026: 2.5k, in 1 run" in page
+    workspace.proposals.approve(lesson.id)
+    workspace.proposals.apply(lesson.id)
+    page = owner.page("/")
+    assert page.count(f'class="fix" href="/review/{lesson.id}"') == 2
+    assert "3 of 3 runs (100%)" in page
+    assert "pnpm vitest run" in crawl(owner)["/profiles/example.com%2Fteam%2Fapp"]
+
+
+def test_periods_keep_every_run_and_stay_few():
+    days = {date(1970, 1, 1): trends.Sums(runs=1), date(2026, 3, 1): trends.Sums(runs=2)}
+    periods = trends.periods([days, {None: trends.Sums(runs=9)}], min(days), max(days))
+    assert len(periods) <= 64 and periods[-1].last == max(days)
+    assert [each.sums.runs for each in periods if each.sums.runs] == [1, 2]
+
+
+def test_findings_are_searched_and_dismissed(owner, lesson):
+    link = f'href="/findings/{lesson.finding}"'
+    assert link in owner.page("/findings?q=MISSING+vitest")
+    assert link not in owner.page("/findings?q=cargo") + owner.page("/findings?kind=strategy")
+    owner.post(f"/findings/{lesson.finding}/dismiss")
+    assert link not in owner.page("/findings") and link in owner.page("/findings?closed=1")
+
+
+def test_long_lists_and_runs_come_in_pages(owner, workspace, repo, logs):
+    for day in range(1, 53):
+        wrong_test_command(repo, day).save(logs)
+    long = Claude(repo, 60).user("Count")
+    for number in range(200):
+        long.bash(f"echo {number}.")
+    long.save(logs)
+    workspace.observe()
+    assert [owner.page(f"/runs?page={n}").count("data-row") for n in (1, 2, 3)] == [50, 3, 0]
+    run = workspace.runs.list()[0].id
+    last = workspace.runs.events(run)[-1].id
+    assert "echo 199." not in owner.page(f"/runs/{run}")
+    assert "echo 199." in owner.page(f"/runs/{run}?event={last}")
+
+
+def test_another_project_can_be_chosen(owner, lesson, workspace, logs):
+    Claude("/work/other").user("Elsewhere").bash("ls").save(logs)
+    workspace.observe()
+    owner.page("/")
+    for project, shown in (("", 3), ("*", 4), ("/work/other", 1)):
+        assert owner.post("/project", project=project, section="runs").status == 303
+        assert owner.page("/runs").count("data-row") == shown
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("/runs/nope", 404), ("/review/%25", 404), ("/jams/x", 404), ("/runs?page=-1", 400)],
+)
+def test_a_wrong_address_says_why(owner, path, status):
+    answer = owner.get(path)
+    assert answer.status == status and 'role="alert"' in answer.text
+
+
+def test_a_verdict_has_a_row_for_each_task(owner, lesson, workspace):
+    practice = Simulated(lambda taught, task: taught != (task.id == "task-3"))
+    terms = Terms(agent="claude-code", tasks=tasks(8), parallel=1)
+    trial = practice.trials(workspace).prove(lesson.id, terms)
+    hurt, *helped = effects_by_task(trial)
+    assert (hurt.task, hurt.effect, {each.effect for each in helped}) == ("task-3", -1, {1})
+    assert all(-1 < each.interval[0] < 1 == each.interval[1] for each in helped)
+    pages = crawl(owner)
+    for path in (f"/review/{lesson.id}", f"/practice/{trial.id}"):
+        assert pages[path].count('class="span"') == 1 + 8
+
+
+def test_a_decision_binds_to_what_was_shown(owner, lesson, workspace):
+    approve = f"/review/{lesson.id}/approve"
+    assert "changed after it was shown" in owner.post(approve, digest="older").text
+    assert owner.post(approve).status == 400
+    assert owner.post(f"/review/{lesson.id}/ask", note=" ").status == 400
+    assert owner.post(f"/review/{lesson.id}/apply").status == 409
+    assert workspace.proposals.get(lesson.id) == lesson
+
+
+def test_a_hand_edit_is_dropped_only_after_that_very_question(owner, lesson, workspace, repo):
+    workspace.proposals.approve(lesson.id)
+    file = repo / workspace.proposals.apply(lesson.id).files[0].path
+    file.write_text(file.read_text().replace("pnpm", "yarn"))
+    rollback = f"/review/{lesson.id}/rollback"
+    (agreed,) = re.findall(r'name="agreed" value="(\w+)', owner.post(rollback).text)
+    file.write_text(file.read_text().replace("yarn", "bun"))
+    again = owner.post(rollback, agreed=agreed).text
+    assert "bun" in again and "bun" in file.read_text()
+    agreed = re.findall(r'name="agreed" value="(\w+)', again)[-1]
+    assert owner.post(rollback, agreed=agreed).status == 303 and not file.exists()
+
+
+def test_a_recipe_shows_its_curve_and_only_galleries_from_the_data_folder(owner, workspace, repo):
+    store = workspace.context.store
+    files = {"Gallery": store.folder / "gallery.html", "Other": repo / "private.html"}
+    for title, path in files.items():
+        path.write_text(title)
+    curve = (Point(examples=0, score=0.25), Point(examples=8, score=0.75))
+    role = RoleResult(role="pupil", profile="p", model="m", domain="d", threshold=8, curve=curve)
+    named = {title: str(path) for title, path in files.items()}
+    run = RecipeRun(
+        id="abc", recipe="r", project="p", seed=1, started_at=now(), roles=(role,), files=named
+    )
+    with store.write() as db:
+        recipe_runs.put(db, run, "tester", "ended")
+    page = crawl(owner)["/recipes/abc"]
+    assert "75% after 8 examples" in page and page.count("<iframe") == 1
+    assert "sandbox" in owner.get("/recipes/abc/Gallery").headers["content-security-policy"]
+    assert owner.get("/recipes/abc/Other").status == 404
+
+
+@pytest.mark.slow
+def test_tools_jams_and_practice(owner, workspace, monkeypatch):
+    from support.sandboxes import use_sandbox
+
+    use_sandbox("bubblewrap", monkeypatch)
+    source = f'def same(text: str) -> str:\n    """{MARKUP}"""\n    return text'
+    made = workspace.tools.request("Echo", source=source, tests='assert same("a") == "a"')
+    workspace.jams.create("tidy", ["oracle", "idle"], preset="git-cleanup")
+    jam = workspace.jams.run("tidy").jam
+    pages, address = crawl(owner), f"/review/{made.id}"
+    assert "1 of 1 passed" in pages[address] and "<img src=x" not in pages[address]
+    assert "xargs git branch -d" in pages[f"/jams/{jam.id}"]
+    assert "Growth in jams" in pages["/profiles/oracle"] and "100%" in pages["/practice"]
+    form = {"digest": made.proposal.digest}
+    assert owner.post(f"{address}/approve", **form).status == 409
+    assert owner.post(f"{address}/approve", **form, without_regression="yes").status == 303
+
+
+def test_the_report_is_one_file_that_fetches_nothing(cli, lesson, repo):
+    assert cli("improve", "--html", "out/a report.html", "--json").json["findings"]
+    text = (repo / "out/a report.html").read_text()
+    assert "<code>pnpm vitest run</code>" in text and "3 of 3 runs" in text
+    assert not re.search(r"<script|<link|src=|href=|url\(|@import", text)
+    assert "Cannot write" in cli("improve", "--html", "out/a report.html/x", status=1).err
+
+
+def test_the_sample_report_says_that_it_is_one(cli, repo):
+    cli("improve", "--html", "report.html")
+    assert "made-up runs" in (repo / "report.html").read_text()
