@@ -18,6 +18,10 @@ from woodshed.core.components import Lesson
 from woodshed.core.toolsets import OWN_TOOLS
 
 LESSON = Lesson(id="a1", text="Deploy with `./ship`, from a clean tree.")
+# On a busy machine the client would begin without the server.
+PATIENT = dict.fromkeys(
+    ("MCP_TIMEOUT", "MCP_CONNECT_TIMEOUT_MS", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS"), "120000"
+)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -70,7 +74,9 @@ def test_the_real_claude_code_recalls_appends_meets_a_lock_and_uses_an_approved_
     def session(*steps):
         script = [s if isinstance(s, str) else (f"mcp__woodshed__{s[0]}", s[1]) for s in steps]
         with ScriptedServer(script) as server:
-            run_claude(server, repo, home, arguments=("--allowedTools", "Bash,mcp__woodshed"))
+            run_claude(
+                server, repo, home, arguments=("--allowedTools", "Bash,mcp__woodshed"), **PATIENT
+            )
         blocks = (
             block
             for message in max(server.requests, key=lambda each: len(each["messages"]))["messages"]
@@ -88,7 +94,7 @@ def test_the_real_claude_code_recalls_appends_meets_a_lock_and_uses_an_approved_
         ("request_tool", COUNT_WORDS),
         ("count_words", {"text": "one two"}),
     )
-    assert not recalled[0] and LESSON.text in recalled[1]
+    assert LESSON.text in recalled[1] and not recalled[0]
     assert not appended[0] and "pending, untested" in appended[1]
     assert locked[0] and "2 more passes" in locked[1]
     assert pushed[0] and "locked in the capsule git-power" in pushed[1]
