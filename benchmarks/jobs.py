@@ -1,6 +1,6 @@
 """Jobs on a real PostgreSQL, with real workers and sandboxes.
 
-    python benchmarks/jobs.py [storm] [throughput] [backlog]
+    python benchmarks/jobs.py [storm] [throughput] [backlog] [footprint]
 
 It needs bubblewrap and the programs that scripts/parts/postgresql.sh installs.
 """
@@ -26,6 +26,7 @@ from support.team import Crew, add_task, storm, wait_for
 from woodshed import Workspace
 from woodshed.core.jobs import JobStatus
 from woodshed.store import jobs
+from woodshed.worker import upkeep
 from woodshed.workspace.jobs import submission
 
 WAITS_A_SECOND = {"agent": "sh -c 'sleep 1; touch done'", "tasks": ["small"]}
@@ -135,8 +136,39 @@ def bears_a_backlog(server):
     return long / short <= 2 and waiting >= BACKLOG
 
 
+def footprint(server):
+    """What one worker asks of the database. It has no target, and feeds the sums in the docs."""
+    with team(server) as (workspace, crew):
+        add_task(workspace)
+        crew.start("w")
+        job = workspace.jobs.submit("practice", WAITS_A_SECOND)
+        wait_for(lambda: not workspace.jobs.get(job.id).open)
+        workspace.close()
+
+        def sample():
+            time.sleep(15)
+            with workspace.context.store.read() as db:
+                row = db.exec_driver_sql(
+                    "SELECT xact_commit + xact_rollback, numbackends - 1 FROM pg_stat_database "
+                    "WHERE datname = current_database()"
+                ).one()
+            return time.monotonic(), *row
+
+        (began, before, _), (ended, after, connections) = sample(), sample()
+        [worker], turns = workspace.jobs.workers(), []
+        for _ in range(200):
+            start = time.perf_counter()
+            upkeep.beat(workspace.context.store, worker, ())
+            turns.append(time.perf_counter() - start)
+    rate = (after - before) / (ended - began)
+    print(f"An idle worker: {connections} connections, {rate:.0f} transactions a second")
+    print(f"  The smallest write takes {statistics.median(turns) * 1000:.1f} ms.")
+    return True
+
+
 if __name__ == "__main__":
     parts = {"storm": survives, "throughput": scales, "backlog": bears_a_backlog}
+    parts["footprint"] = footprint
     with Server(durable=True) as started:
         met = [parts[name](started) for name in sys.argv[1:] or parts]
     sys.exit(0 if all(met) else "A target was missed.")

@@ -1,23 +1,30 @@
 """Jobs, tried in this process. `test_workers.py` has the real workers."""
 
+import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from support.sandboxes import small_task
+from support.scripted_model import ScriptedBackend
 from support.team import add_task
 from support.transcripts import Claude
 
+from woodshed.core.components.adapter import Adapter, Manifest
 from woodshed.core.errors import WoodshedError
 from woodshed.core.jobs import JobStatus, Result
+from woodshed.core.profiles import Profile
 from woodshed.core.records import now
+from woodshed.core.settings import Settings
 from woodshed.core.tasks import Split
 from woodshed.core.weak_spots import weakest_first
-from woodshed.workspace.jobs import shifts
-from woodshed.workspace.jobs.kind import LaterError
+from woodshed.integrations.models import adapters
+from woodshed.store.database import Store
+from woodshed.workspace.jobs import luggage, shifts
+from woodshed.workspace.jobs.kind import LaterError, Order
 from woodshed.workspace.jobs.lookout import Lookout
 from woodshed.workspace.jobs.meter import JobMeter
 
@@ -232,3 +239,39 @@ def test_a_jam_is_played_and_its_champion_fires_a_trigger(workspace, cli, write,
     job = do(workspace.jobs.submit("jam", {"name": "tidy", "rounds": 1}))
     assert job.result.summary == "2 submissions. oracle leads."
     assert [each.trigger for each in watcher.look()] == ["a"]
+
+
+@pytest.mark.slow
+def test_a_recipe_is_run_from_its_file(workspace, repo, do, monkeypatch):
+    recipe = {
+        "teamDynamics": {"roles": {"pupil": {"type": "student"}}},
+        "pipeline": [{"command": "ai/generate"}, {"command": "genome/capture-interaction"}],
+        "exercises": [{"prompt": f"Question {number}", "expect": "fine"} for number in range(3)],
+    }
+    (repo / "team.json").write_text(json.dumps(recipe))
+    backend = ScriptedBackend("fine")
+    monkeypatch.setattr("woodshed.workspace.models.backend_named", lambda *_: backend)
+    job = do(workspace.jobs.submit("training", {"recipe": "team.json", "model": "x:y", "seed": 4}))
+    [played] = workspace.recipes.runs()
+    assert (job.result.details["recipe_run"], played.seed) == (played.id, 4)
+    assert played.messages > 0
+
+
+def test_an_adapters_weights_reach_another_data_folder(workspace, tmp_path):
+    store = workspace.context.store
+    folder = store.folder / "adapters/pupil"
+    folder.mkdir(parents=True)
+    for name in ("adapter_config.json", "adapter_model.safetensors"):
+        (folder / name).write_bytes(name.encode())
+    adapter = Adapter(
+        id="0" * 12,
+        base_model="tiny",
+        folder="pupil",
+        sha256=adapters.digest_of(folder),
+        manifest=Manifest(),
+    )
+    order = Order(title="", request=None, profiles=[Profile(name="a", components=(adapter,))])
+    keys = luggage.send(store, Settings(), order, far=True)
+    with closing(Store(tmp_path / "far", store.url)) as far:
+        luggage.receive(far, keys)
+    assert adapters.folder_of(adapter, tmp_path / "far").is_relative_to(tmp_path.resolve() / "far")

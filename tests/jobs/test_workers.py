@@ -59,7 +59,7 @@ def test_a_job_outlives_its_workers_and_its_sandbox_does_not(workspace, crew, cl
         under_way(2)
     assert (workspace.jobs.get(job.id).status, running(marker)) == ("queued", [])
 
-    (workspace.context.store.folder / "queue.db").unlink()
+    (workspace.context.store.folder / "woodshed-queue.db").unlink()
     crew.start()
     under_way(3)
     workspace.jobs.cancel(job.id)

@@ -56,8 +56,10 @@ def work(
             hands.say(f"Worker {me} is ready. Triggers: {triggers}. Log: {log}")
 
             def look() -> None:
+                began = time.thread_time()
                 for job in lookout.look():
                     hands.say(f"Queued {_named(job)}")
+                stop.wait(min(9 * (time.thread_time() - began), 60))  # For very many files.
 
             def tick() -> None:
                 while upkeep.hand_over(store, queue) and not stop.is_set():

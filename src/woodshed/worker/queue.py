@@ -13,8 +13,6 @@ from woodshed.core.records import now
 from woodshed.core.text import one_line
 from woodshed.store.database import Store
 
-SQLITE_FILE = "queue.db"
-
 _WORKFLOW = "woodshed.job"
 _VERSION = "1"
 """DBOS gives work only to workers of the version that queued it. The workflow never changes."""
@@ -62,12 +60,12 @@ def open_queue(
 ) -> Iterator[Queue]:
     """Meanwhile DBOS calls `work` with a job's id and round: one at a time from each queue."""
     queue = Queue(names)
+    # SQLite has one writer at a time, so there the queue gets a file of its own.
+    url = store.url if store.shared else store.url.removesuffix(".db") + "-queue.db"
     DBOS(
         config={
             "name": "woodshed",
-            "system_database_url": (
-                store.url if store.shared else f"sqlite:///{store.folder.resolve() / SQLITE_FILE}"
-            ),
+            "system_database_url": url,
             # With the default id, a new worker would take over the jobs of live ones.
             "executor_id": worker,
             "application_version": _VERSION,

@@ -49,6 +49,8 @@ def show_job(job: Job) -> None:
 
 def show_queued(job: Job, workers: Sequence[Worker]) -> None:
     show(prose(f"Job {job.id[:8]} is {job.status}: {job.title}"))
+    if job.not_before:
+        show(prose(f"It waits until {_time(job.not_before)}. {job.note}"))
     awake = [each for each in workers if each.health is not Health.SILENT]
     if not any(job.queue in (SHARED_QUEUE, each.machine) for each in awake):
         show(next_step("woodshed worker", "since no worker is there to take it"))

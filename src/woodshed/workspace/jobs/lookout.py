@@ -90,14 +90,13 @@ class Lookout:
         self, trigger: Trigger, projects: tuple[str, ...], mark: str | None
     ) -> tuple[str, bool]:
         with self._context.store.read() as db:
-            if mark is None:
-                return f"{news.last_number(db)} 0", False
-            last, heard = map(int, mark.split())
+            newest = news.last_number(db)
+            last, heard = map(int, mark.split()) if mark else (newest, 0)
+            last = min(last, newest)  # An imported mark counted in another journal.
             entries = news.after(db, last, _ENTRIES_AT_A_TIME)
         heard += sum(_concerns(trigger, entry, projects) for _, entry in entries)
-        return f"{entries[-1][0] if entries else last} {heard % trigger.every}", (
-            heard >= trigger.every
-        )
+        last = entries[-1][0] if entries else last
+        return f"{last} {heard % trigger.every}", heard >= trigger.every
 
     def _requests(self) -> Iterator[Job | None]:
         for asked in PracticeRequests(self._context).list():
