@@ -7,7 +7,6 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from woodshed import __version__
 from woodshed.core import jams
 from woodshed.core.detectors import Detector
 from woodshed.core.events import Event
@@ -17,6 +16,7 @@ from woodshed.core.records import fingerprint
 from woodshed.core.reports import newest
 from woodshed.core.runs import Run
 from woodshed.core.settings import DiagnoseSettings
+from woodshed.integrations import plugins
 from woodshed.loop.diagnose.history import StoredHistory
 from woodshed.store import findings, journal, runs, scans
 from woodshed.store.database import Store, Transaction
@@ -46,7 +46,9 @@ def diagnose(
         tuning = [
             (each.name, each.version, repr(getattr(each, "pattern", ""))) for each in detectors
         ]
-        inputs = fingerprint(__version__, tuning, settings, window, runs.state(db))
+        inputs = fingerprint(
+            plugins.versions("detectors"), tuning, settings, window, runs.state(db)
+        )
         drawn = journal.latest(db, _DIAGNOSIS)
     unchanged = drawn is not None and drawn.details["inputs"] == inputs
     if unchanged and not afresh:
