@@ -69,6 +69,15 @@ def test_no_value_in_any_field_trips_a_reader(tmp_path, caplog, format, data):
     check_reading(tmp_path / "run.jsonl", text.encode(errors="backslashreplace"), caplog)
 
 
+def test_a_huge_number_in_a_call_that_awaits_its_result(tmp_path, caplog):
+    format = FORMATS["claude-code"]
+    waiting = format.dump(format.build(STEPS)[:2])
+    huge = waiting.replace('"command":', f'"timeout": {2**70}, "command":')
+
+    assert huge != waiting
+    check_reading(tmp_path / "run.jsonl", huge.encode(), caplog)
+
+
 @every_format
 @seeded
 @given(start=st.floats(0, 1), length=st.integers(0, 40), noise=st.binary(max_size=8))

@@ -88,6 +88,8 @@ def safe_value(value: Any, depth: int = 0) -> Any:
     """Any JSON value, with every string in it redacted and every container bounded."""
     if isinstance(value, str):
         return excerpt(value, TEXT_CHARS)
+    if isinstance(value, int) and value.bit_length() > 63:  # A cursor could not hold it.
+        return excerpt(str(value), TEXT_CHARS)
     if not isinstance(value, dict | list | tuple):
         return value
     if depth >= _MAX_DEPTH:
