@@ -46,12 +46,13 @@ def _journalled(db: Connection, scope: Scope, query: LogQuery) -> Iterator[LogEn
             continue
         files = details.pop("files") if isinstance(details.get("files"), list) else []
         error = details.get("error")
+        verb = ".".join(entry.action.split(".")[:2])  # A third part only names a detector.
         yield LogEntry(
             at=entry.at,
             agent=entry.actor,
             action=entry.action,
             subject=entry.subject,
-            success=not (error or entry.action.endswith(_FAILED_VERBS)),
+            success=not (error or verb.endswith(_FAILED_VERBS)),
             error=str(error) if error else None,
             seconds=details.pop("seconds", None),
             files=tuple(
