@@ -19,7 +19,7 @@ _SHOWN = 30
 
 @app.callback(invoke_without_command=True)
 def data(ctx: typer.Context, everywhere: All = False, as_json: Json = False) -> None:
-    """Query the audit log; export, import, back up and prune the store."""
+    """Query the audit log; export, import, back up and prune."""
     if options.is_bare(ctx):
         log(everywhere=everywhere, as_json=as_json)
 

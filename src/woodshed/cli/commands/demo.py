@@ -24,7 +24,7 @@ def demo(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Watch the whole loop, with a small local model on a bundled repository."""
+    """Watch the whole loop, with a small local model."""
     import shutil
     import sys
     import tempfile

@@ -21,7 +21,7 @@ def diagnose(
     everywhere: All = False,
     as_json: Json = False,
 ) -> None:
-    """Look for what recurs in the runs already read, or explain one failure."""
+    """Find what recurs in the runs read, or explain one failure."""
     if explain is None:
         from woodshed.cli.views.findings import show_findings
 

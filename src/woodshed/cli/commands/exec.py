@@ -17,7 +17,7 @@ def execute(
         typer.Option(metavar="NAME", help="Count it as this git hook: pre-commit or pre-push."),
     ] = None,
 ) -> None:
-    """Run a command, and log its status, its cost and the agent that called."""
+    """Run a command, and log its status, cost and calling agent."""
     import os
 
     from woodshed.core.text import excerpt

@@ -10,7 +10,7 @@ app = options.new_app()
 
 @app.callback(invoke_without_command=True)
 def graph(ctx: typer.Context, as_json: Json = False) -> None:
-    """Index this repository's code, and ask what tends to go wrong where."""
+    """Index the code, and ask what tends to go wrong where."""
     if options.is_bare(ctx):
         query(".", as_json)
 

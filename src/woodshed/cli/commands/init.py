@@ -14,7 +14,7 @@ def init(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Find your agents, and offer them the MCP server and hooks for live capture."""
+    """Find your agents, and offer them hooks and the MCP server."""
     from msgspec.structs import asdict
 
     from woodshed.cli.views import live

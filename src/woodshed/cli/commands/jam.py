@@ -32,7 +32,7 @@ def _report(result: "JamResult", as_json: bool) -> None:
 
 @app.callback(invoke_without_command=True)
 def jam(ctx: typer.Context, everywhere: All = False, as_json: Json = False) -> None:
-    """List jams, where several agents try one task and the simplest pass wins."""
+    """Have several agents try one task; the simplest pass wins."""
     if options.is_bare(ctx):
         from woodshed.cli.views.jams import show_jams, summary_of
 

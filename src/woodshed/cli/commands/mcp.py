@@ -23,7 +23,7 @@ def mcp(
         Path | None, typer.Option(metavar="FOLDER", help="The store, in place of WOODSHED_HOME.")
     ] = None,
 ) -> None:
-    """Serve recall, the notebook and approved tools to an agent, over standard input and output."""
+    """Serve recall, the notebook and tools to an agent, over stdio."""
     import sys
     from contextlib import closing
 
