@@ -58,6 +58,7 @@ def test_a_proxy_is_admitted_by_name(serve, lesson, cli):
     assert "no path" in cli("serve", "--public-url", "shed.example.com/x", status=2).err
 
 
+@pytest.mark.usefixtures("database")
 def test_roles_and_the_name_in_the_journal(serve, lesson, workspace, cli):
     server, reject = serve(), f"/review/{lesson.id}/reject"
     secrets = {role: cli("tokens", "create", role, "--role", role).out.strip() for role in Role}

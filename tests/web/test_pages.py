@@ -80,6 +80,7 @@ def test_findings_are_searched_and_dismissed(owner, lesson):
     assert link not in owner.page("/findings") and link in owner.page("/findings?closed=1")
 
 
+@pytest.mark.usefixtures("database")
 def test_long_lists_and_runs_come_in_pages(owner, workspace, repo, logs):
     for day in range(1, 53):
         wrong_test_command(repo, day).save(logs)

@@ -42,7 +42,7 @@ def test_the_real_sdk_sends_a_run(serve, workspace, compression):
 
 
 def test_json_and_the_count_of_spans_that_were_left_out(serve, workspace):
-    tool = [{"key": "gen_ai.tool.name", "value": {"stringValue": "search"}}]
+    tool = [{"key": "gen_ai.tool.name", "value": {"stringValue": "search \ud800\x00"}}]
     spans = [
         {"traceId": "ab" * 16, "spanId": "01" * 8, "name": "search", "attributes": tool},
         {"traceId": "ab" * 16, "spanId": "02" * 8, "name": "SELECT"},

@@ -33,7 +33,8 @@ async def traces(request: Request) -> Response:
     check_length(request, MAX_TRACE_BYTES)
     sender = await run_in_threadpool(service_of(request).access.admit, request, Role.INGEST)
     body = await read_body(request, MAX_TRACE_BYTES)
-    return await run_in_threadpool(_store, request, sender.name, body)
+    async with service_of(request).receiving:
+        return await run_in_threadpool(_store, request, sender.name, body)
 
 
 def _store(request: Request, sender: str, body: bytes) -> Response:

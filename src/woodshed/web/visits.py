@@ -1,5 +1,6 @@
 """Turns a plain function of a visit into a route: who is calling, what they sent, which page."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +36,8 @@ class Service:
     context: Context
     access: Access
     keeper: Keeper
+    receiving: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Senders queue here, and so cannot take all the threads and connections from the pages."""
 
 
 @dataclass(frozen=True)

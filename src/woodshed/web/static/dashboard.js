@@ -25,6 +25,7 @@ function press(key) {
   if (target?.closest("form")) target.focus();
   else if (target) target.click();
   else if (!going && (key === "j" || key === "k")) step(key === "j" ? 1 : -1);
+  else if (key === "/") location.assign("/findings#search");
   else return false;
   return true;
 }
