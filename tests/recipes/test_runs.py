@@ -71,6 +71,12 @@ def test_a_teacher_is_bounded_and_a_hosted_model_is_never_said_to_train(team, co
         team.run(coached, training={"methods": ["lora"]})
 
 
+def test_a_round_asks_the_teacher_once(team, coached):
+    team.teacher()
+    run = team.run(coached, practice=6, round=3)
+    assert [(each.message, len(each.selected)) for each in run.teachings] == [(3, 3), (6, 3)]
+
+
 def test_a_correction_that_fails_the_check_is_not_learned(team, coached):
     team.teacher(says="also wrong")
     assert team.run(coached).teachings == ()

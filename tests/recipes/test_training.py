@@ -105,6 +105,12 @@ def test_only_the_reply_is_trained_on_whatever_the_padding(tiny):
     expected = total / (len(short.reply) + len(long.reply))
     assert lora.reply_loss(network, [short, long]).item() == pytest.approx(expected, abs=1e-4)
 
+    general = short._replace(general=True)
+    assert lora.reply_loss(network, [general]).item() == pytest.approx(0, abs=1e-6)
+    for weight in (each for each in network.parameters() if each.requires_grad):
+        torch.nn.init.normal_(weight)
+    assert lora.reply_loss(network, [general]).item() > 1e-4
+
 
 def test_batched_replies_are_those_given_one_by_one(tiny):
     model = Model(local.LocalBackend(tiny, {}))

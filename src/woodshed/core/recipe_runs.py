@@ -27,6 +27,7 @@ class Teaching(Record, frozen=True, kw_only=True):
     domain: str
     by: str
     """The role that decided, or `recipe` where a step gave the numbers."""
+    at: datetime
     message: int
     train: bool
     reasoning: str

@@ -18,6 +18,8 @@ class Sample(Record, frozen=True, kw_only=True):
     prompt: tuple[Turn, ...]
     reply: str
     """Only this counts towards the loss."""
+    general: bool = False
+    """Not to be learned: along this reply, the adapter is to predict what the base model does."""
 
 
 class TrainingJob(Record, frozen=True, kw_only=True):

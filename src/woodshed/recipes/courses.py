@@ -109,7 +109,7 @@ def _general(rehearsal: Rehearsal, member: Member, count: int, seed: int) -> lis
     barred = buffer.reserved(rehearsal, member)
     pairs = (json.loads(line) for line in GENERAL.read_text(encoding="utf-8").splitlines())
     samples = [
-        Sample(prompt=member.bare(request), reply=reply)
+        Sample(prompt=member.bare(request), reply=reply, general=True)
         for request, reply in pairs
         if request_digest(request) not in barred
     ]

@@ -10,7 +10,7 @@ from woodshed.core.interactions import Interaction
 from woodshed.core.models import ModelError
 from woodshed.core.profiles import Change
 from woodshed.core.recipe_runs import Method, Teaching
-from woodshed.core.records import fingerprint
+from woodshed.core.records import fingerprint, now
 from woodshed.core.text import excerpt, one_line
 from woodshed.core.training import TrainingError
 from woodshed.recipes import buffer, courses, exams, teacher
@@ -49,6 +49,7 @@ def tune(rehearsal: Rehearsal, call: Call[TuneParams], afresh: bool) -> Result:
             role=member.name,
             domain=domain,
             by="recipe",
+            at=now(),
             message=rehearsal.run.messages,
             train=True,
             reasoning="The recipe trains at this step, without asking a teacher.",
@@ -116,7 +117,12 @@ def _adopt(
     considered: Sequence[Interaction],
 ) -> None:
     member.candidate = member.candidate.changed(Change(add=component))
-    seen = [replace(each, taught=True) for each in considered if not each.taught]
+    # Those left out are done with too. Those that came after the decision are still new.
+    seen = [
+        replace(each, taught=True)
+        for each in considered
+        if each.at <= teaching.at and not each.taught
+    ]
     with rehearsal.venue.store.write() as db:
         interactions.put(db, seen, rehearsal.venue.machine.user, "taught")
     rehearsal.update(member, "taught", method=teaching.method, reasoning=teaching.reasoning)

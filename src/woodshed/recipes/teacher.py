@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from woodshed.core.interactions import Interaction
 from woodshed.core.models import BadReplyError, decode, schema_of
 from woodshed.core.recipe_runs import Method, Teaching
-from woodshed.core.records import Record
+from woodshed.core.records import Record, now
 from woodshed.core.text import count, excerpt, one_line
 from woodshed.recipes import buffer, dynamics
 from woodshed.recipes.judging import briefed
@@ -64,9 +64,10 @@ def decide(
         role=learner.name,
         domain=domain,
         by=by,
+        at=now(),
         message=rehearsal.run.messages,
         train=train,
-        reasoning=one_line(excerpt(answers[by].reasoning, 2000)),
+        reasoning=_whole(answers[by].reasoning),
         votes=votes,
     )
     if train:
@@ -80,7 +81,16 @@ def announce(rehearsal: Rehearsal, teaching: Teaching) -> None:
     if teaching.train:
         rehearsal.decided[teaching.role, teaching.domain] = teaching
     rehearsal.save("decided", teachings=(*rehearsal.run.teachings, teaching))
+    learner = rehearsal.member(teaching.role)
+    if rehearsal.result(learner).method is None:
+        rehearsal.update(learner, "reasoned", reasoning=teaching.reasoning)
     rehearsal.venue.audience.decided(teaching)
+
+
+def _whole(reasoning: str) -> str:
+    """Shows where the schema's limit has cut a small model short."""
+    cut = len(reasoning) == _REASONING_CHARS and not reasoning.endswith(".")
+    return one_line(excerpt(reasoning, 2000)) + "…" * cut
 
 
 def _prompt(

@@ -88,5 +88,9 @@ def _role_and_model(given: str) -> tuple[str, str]:
 
 
 def _typed() -> "Iterator[str]":
-    while (line := options.ask("you:")) not in (None, "/quit"):
-        yield line or ""
+    """Ctrl-C at the prompt ends the chat, so that what was learned is still proposed."""
+    try:
+        while (line := options.ask("you:")) not in (None, "/quit"):
+            yield line or ""
+    except KeyboardInterrupt:
+        typer.echo(err=True)

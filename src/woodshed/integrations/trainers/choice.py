@@ -1,5 +1,6 @@
 """The built-in trainers, and which one to use. Nothing heavy is imported until one trains."""
 
+import gc
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,15 +26,22 @@ class PeftTrainer:
     ) -> Trained:
         local.unload()  # Models that wait for their turn would double the peak of memory.
         try:
-            network, tokenizer = self._load(job)
-            from woodshed.integrations.trainers.lora import fit
-
-            return fit(network, tokenizer, job, folder, progress, self.name)
+            return self._fit(job, folder, progress)
         except TrainingError:
             raise
         except Exception as error:  # The hub, peft and torch each have their own types.
             cause = str(error).strip().split("\n")[0] or type(error).__name__
             raise TrainingError(f"Training {job.base_model} failed: {cause}") from error
+        finally:
+            gc.collect()  # The trained network is full of cycles.
+
+    def _fit(
+        self, job: TrainingJob, folder: Path, progress: Callable[[TrainingStep], None]
+    ) -> Trained:
+        network, tokenizer = self._load(job)  # First, since Unsloth patches what `lora` imports.
+        from woodshed.integrations.trainers.lora import fit
+
+        return fit(network, tokenizer, job, folder, progress, self.name)
 
     def _load(self, job: TrainingJob) -> tuple[Any, Any]:
         from woodshed.integrations.trainers.lora import load

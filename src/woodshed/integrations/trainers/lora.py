@@ -26,6 +26,7 @@ _IGNORED = -100
 class Encoded(NamedTuple):
     prompt: list[int]
     reply: list[int]
+    general: bool
 
 
 def load(job: TrainingJob) -> tuple[Any, Any]:
@@ -61,7 +62,7 @@ def encode(tokenizer: Any, sample: Sample, max_tokens: int) -> Encoded:
         tokenizer.encode(text, add_special_tokens=False) for text in (start, rest.rstrip("\n"))
     )
     reply = reply[: max_tokens * 3 // 4]
-    return Encoded(prompt[len(reply) - max_tokens :], reply)
+    return Encoded(prompt[len(reply) - max_tokens :], reply, sample.general)
 
 
 def fit(
@@ -110,7 +111,10 @@ def fit(
 
 
 def reply_loss(network: Any, batch: list[Encoded]) -> Any:
-    """Over the replies alone. Padding is on the left, so that only their logits are computed."""
+    """Over the replies alone: cross-entropy or, for general ones, divergence from the base model.
+
+    Padding is on the left, so that only the replies' logits are computed.
+    """
     width = max(len(each.prompt) + len(each.reply) for each in batch)
     kept = max(len(each.reply) for each in batch)
     rows = [each.prompt + each.reply for each in batch]
@@ -119,16 +123,29 @@ def reply_loss(network: Any, batch: list[Encoded]) -> Any:
         filled = [[filler] * (length - len(line)) + line for line in lines]
         return torch.tensor(filled, device=network.device)
 
+    ids = padded(rows, 0, width)[:, :-1]
     mask = padded([[1] * len(row) for row in rows], 0, width)[:, :-1]
-    logits = network(
-        input_ids=padded(rows, 0, width)[:, :-1],
-        attention_mask=mask,
-        position_ids=(mask.cumsum(-1) - 1).clamp(min=0),
-        logits_to_keep=kept,
-        use_cache=False,
-    ).logits[:, -kept:]
     labels = padded([each.reply for each in batch], _IGNORED, kept)
-    return torch.nn.functional.cross_entropy(logits.float().flatten(0, 1), labels.flatten())
+
+    def predicted(chosen: list[int]) -> Any:
+        logits = network(
+            input_ids=ids[chosen],
+            attention_mask=mask[chosen],
+            position_ids=(mask[chosen].cumsum(-1) - 1).clamp(min=0),
+            logits_to_keep=kept,
+            use_cache=False,
+        ).logits
+        return logits[:, -kept:].float().log_softmax(-1)
+
+    general = [row for row, each in enumerate(batch) if each.general]
+    if general:
+        with torch.no_grad(), network.disable_adapter():
+            base = predicted(general)
+    own = predicted(list(range(len(batch))))
+    losses = -own.gather(-1, labels.clamp(min=0)[..., None])[..., 0]
+    if general:
+        losses[general] = (base.exp() * (base - own[general])).sum(-1)
+    return losses[labels != _IGNORED].mean()
 
 
 def _batches(samples: list[Encoded], job: TrainingJob) -> list[list[Encoded]]:

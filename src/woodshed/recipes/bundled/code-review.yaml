@@ -26,7 +26,7 @@ teamDynamics:
       learningDomain: reviewing
       model: *small
       instructions: Answer briefly.
-      maxTokens: 24
+      maxTokens: 16
       prompt: "Approve or reject? It should return {{exercise.returns}}.\n{{exercise.submitted}}"
       reference: "{{exercise.review}}"
       check:
@@ -45,7 +45,7 @@ teamDynamics:
       learningDomain: testing
       model: *small
       instructions: Answer briefly.
-      maxTokens: 32
+      maxTokens: 28
       prompt: "Write one assert to test `{{exercise.signature}}`, which returns {{exercise.returns}}."
       reference: "{{exercise.test}}"
       check:
@@ -65,7 +65,8 @@ teamDynamics:
 
 training:
   methods: [lora]
-  learningRate: [0.0007, 0.001]
+  learningRate: [0.001, 0.0015]
+  batchSize: 4
   epochs: [2, 3]
   general: 0.25
   thresholds: {coding: 16, reviewing: 16, testing: 16}

@@ -1,8 +1,10 @@
 """`ai/should-trigger-training`: the teacher decides whether, why and how a role trains."""
 
+from collections.abc import Sequence
+
 from woodshed.core.errors import WoodshedError
 from woodshed.recipes import buffer, teacher
-from woodshed.recipes.commands import Call, Command, Params, Result, one_by_one
+from woodshed.recipes.commands import Call, Command, Params, Result
 from woodshed.recipes.rehearsal import Rehearsal
 
 
@@ -14,6 +16,16 @@ class DecisionParams(Params, frozen=True, kw_only=True):
     accumulated_examples: str | None = None
     recent_performance: str | None = None
     """Both are told to the teacher beside the buffer's own figures."""
+
+
+def decide_once(rehearsal: Rehearsal, calls: Sequence[Call[DecisionParams]]) -> list[Result]:
+    """The messages of a round share one buffer, so only the last of them asks about it."""
+    last = {(e.params.role_id, e.params.persona_id, e.params.domain): e for e in calls}
+    later = {"shouldTrain": False, "reasoning": "A later message of this round decides."}
+    return [
+        should_train(rehearsal, call) if any(call is each for each in last.values()) else later
+        for call in calls
+    ]
 
 
 def should_train(rehearsal: Rehearsal, call: Call[DecisionParams]) -> Result:
@@ -46,7 +58,7 @@ def should_train(rehearsal: Rehearsal, call: Call[DecisionParams]) -> Result:
 COMMAND = Command(
     name="ai/should-trigger-training",
     params=DecisionParams,
-    run=one_by_one(should_train),
+    run=decide_once,
     needs_teacher=True,
     decides=True,
 )
