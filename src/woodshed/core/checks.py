@@ -59,7 +59,9 @@ def purpose_of(command: shell.Command) -> Purpose | None:
         return None
     if not {"install", "add", "remove"}.isdisjoint(command.name):
         return None
-    words = (word for part in command.name for word in re.split(r"[:._-]", part))
+    script = command.values[1:2] if command.program in ("sh", "bash") else ()
+    named = (*command.name, *(path.rpartition("/")[2] for path in script))
+    words = (word for part in named for word in re.split(r"[:._-]", part))
     return next((_PURPOSES[word] for word in words if word in _PURPOSES), None)
 
 

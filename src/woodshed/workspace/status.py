@@ -10,7 +10,6 @@ from woodshed.core.proposals import Checks, Proposal, ProposalStatus
 from woodshed.core.records import Record, now
 from woodshed.core.tasks import Split
 from woodshed.core.trials import Trial
-from woodshed.integrations import plugins
 from woodshed.loop.diagnose.stage import scan_changed_runs
 from woodshed.loop.observe import summaries
 from woodshed.loop.prove.monitor import Monitor
@@ -46,7 +45,7 @@ def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
     if not applied:
         return []
     summaries.catch_up(context.store)
-    scan_changed_runs(context.store, plugins.load_all("detectors"))
+    scan_changed_runs(context.store, context.detectors)
     with context.store.read() as db:
         monitor = Monitor(db)
         return [watch for each in applied if (watch := monitor.watch(each))]

@@ -16,7 +16,6 @@ from woodshed.core.records import now
 from woodshed.core.regression import Replay, Standing
 from woodshed.core.tasks import Split, Task
 from woodshed.core.trials import Metric, Target, Trial, TrialPlan
-from woodshed.integrations import plugins
 from woodshed.loop.apply.edits import Confirm
 from woodshed.loop.prove import planning, retirement
 from woodshed.loop.prove.attempts import Practice
@@ -259,7 +258,7 @@ class Trials:
         terms: Terms,
         progress: Progress | None,
     ) -> Trial:
-        detectors = plugins.load_all("detectors") if trial.plan.target else []
+        detectors = self._context.detectors if trial.plan.target else []
         prover = Prover(
             store=self._context.store,
             user=self._context.machine.user,

@@ -98,7 +98,8 @@ def situations_of(finding: Finding, fix: Fix, paths: Collection[str]) -> list[Si
     if fix.kind is RecoveryKind.PATH and fix.avoid and fix.use:
         name = code(posixpath.splitext(posixpath.basename(fix.avoid))[0])
         jobs = tuple(job.format(name=name) for job in _FILE_JOBS)
-        return [Situation(jobs, *(f"cat -- {shlex.quote(each)}" for each in (fix.avoid, fix.use)))]
+        wrong, right = (f"cat -- {shlex.quote(each)}" for each in (fix.avoid, fix.use))
+        return [Situation(jobs, wrong, right)]
     known = {*paths, *(posixpath.dirname(path) for path in paths)} - {""}
     found: dict[str, Situation] = {}
     for evidence in finding.evidence:
