@@ -24,7 +24,7 @@ def serve(
     everywhere: All = False,
     as_json: Json = False,
 ) -> None:
-    """Run the dashboard, a receiver for OpenTelemetry traces, and a worker."""
+    """Run the dashboard, an OpenTelemetry receiver and a worker."""
     import signal
     from contextlib import nullcontext
 
