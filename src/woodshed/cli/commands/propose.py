@@ -45,11 +45,13 @@ def propose(
             asked = workspace.tools.request(
                 request, examples=examples or (), access=access, model=model
             )
-            return _report_tools([asked], as_json)
+            _report_tools([asked], as_json)
+            return
         if finding and not kind and "opportunity" in workspace.findings.get(finding).details:
             kind = ComponentKind.TOOL
         if kind is ComponentKind.TOOL:
-            return _report_tools(workspace.tools.draft(finding, model=model), as_json)
+            _report_tools(workspace.tools.draft(finding, model=model), as_json)
+            return
         drafts = workspace.proposals.draft(finding, kind=kind, model=model)
     proposals = list({each.proposal.id: each.proposal for each in drafts if each.proposal}.values())
     for draft in drafts:
