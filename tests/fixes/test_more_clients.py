@@ -44,6 +44,14 @@ def test_a_lesson_goes_to_the_file_that_the_client_reads(workspace, repo, client
     assert [each.path for each in placements] == [str(repo / target)]
 
 
+@pytest.mark.parametrize(("in_use", "created"), [("opencode", 0), ("opencode codex", 1), ("", 1)])
+def test_no_file_for_codex_hides_instructions_for_nothing(workspace, repo, in_use, created):
+    (repo / "CLAUDE.md").write_text("Ours")
+    site = Site(machine=workspace.context.machine, root=repo, in_use=frozenset(in_use.split()))
+    codex = plugins.factory("renderers", "codex")()
+    assert len(codex.render(Lesson(id="a" * 8, text="Hi"), site)) == created
+
+
 def test_gemini_gets_a_file_only_where_it_is_used(cli, repo, home, lesson):
     cli("review", lesson.id, "--approve")
     cli("apply", lesson.id)

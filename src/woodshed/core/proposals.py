@@ -1,5 +1,6 @@
 """An exact change to a profile, and the one table of what may happen to it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 
@@ -107,6 +108,11 @@ class Proposal(Record, frozen=True, kw_only=True):
         return diff([before] if before else [], [after] if after else [], (label, label))
 
     @property
+    def needs_action(self) -> bool:
+        """It waits for a decision, or to be applied."""
+        return self.waiting or self.status is ProposalStatus.APPROVED
+
+    @property
     def waiting(self) -> bool:
         return self.status in (ProposalStatus.PENDING, ProposalStatus.NEEDS_INFO)
 
@@ -139,3 +145,9 @@ def moved(proposal: Proposal, status: ProposalStatus) -> Proposal:
         way_out = _WAY_OUT.get(proposal.status, _REOPEN).format(id=proposal.id)
         raise RefusedError(f"Proposal {proposal.id} {was}. {way_out}")
     return replace(proposal, status=status)
+
+
+def settled_findings(proposals: Iterable[Proposal]) -> set[str | None]:
+    """Those whose fixes have all been decided on, and so need no more attention."""
+    live = [each for each in proposals if each.status is not ProposalStatus.SUPERSEDED]
+    return {each.finding for each in live} - {each.finding for each in live if each.needs_action}

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from woodshed.core.errors import UsageError
 from woodshed.core.findings import FindingStatus, for_report, total_cost
 from woodshed.core.projects import Scope
-from woodshed.core.proposals import ProposalStatus
+from woodshed.core.proposals import ProposalStatus, settled_findings
 from woodshed.core.records import now
 from woodshed.core.reports import Observation, Report, newest, stats_of
 from woodshed.loop.diagnose import stage
@@ -24,7 +24,6 @@ from woodshed.workspace.last_report import LastReport
 from woodshed.workspace.proposals import proposer
 
 SAMPLE = Path(__file__).with_name("sample")
-_S = ProposalStatus
 
 
 def diagnose(context: Context, scope: Scope, last: int | None, afresh: bool = True) -> None:
@@ -92,9 +91,10 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         covered = newest(runs.field(db, scope), last)
         everything = proposals.everything(db, scope)
         journal_length = journal.length(db)
-    drafted = [(each.finding, each.proposal) for each in drafts if each.proposal]
-    open_ = {key for key, each in drafted if each.waiting or each.status is _S.APPROVED}
-    settled = {key for key, _ in drafted} - open_
+    # A finding may be covered by another finding's proposal.
+    settled = settled_findings(
+        replace(each.proposal, finding=each.finding) for each in drafts if each.proposal
+    )
     reasons = {each.finding: each.reason for each in drafts if each.reason}
     problems = for_report(found)
     shown = tuple(
@@ -109,8 +109,8 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         cost=total_cost(finding.cost for finding in shown),
         findings=shown,
         others=len(found) - len(problems),
-        proposals=tuple(each for each in everything if each.waiting or each.status is _S.APPROVED),
-        applied=sum(each.status is _S.APPLIED for each in everything),
+        proposals=tuple(each for each in everything if each.needs_action),
+        applied=sum(each.status is ProposalStatus.APPLIED for each in everything),
         observation=observed,
     )
     if not last:

@@ -5,12 +5,11 @@ from datetime import date, timedelta
 
 from woodshed.core import trends
 from woodshed.core.findings import for_report, total_cost
-from woodshed.core.proposals import Proposal, ProposalStatus
+from woodshed.core.proposals import Proposal, ProposalStatus, settled_findings
 from woodshed.core.trends import Period, Sums
 from woodshed.web.visits import Page, Visit, page
 
 SPANS = {"30": "30 days", "90": "90 days", "": "All time"}
-_SETTLED = (ProposalStatus.APPLIED, ProposalStatus.REJECTED, ProposalStatus.ROLLED_BACK)
 
 
 def overview(visit: Visit) -> Page:
@@ -18,11 +17,8 @@ def overview(visit: Visit) -> Page:
     scope, proposals = workspace.context.scope(), workspace.proposals.list()
     days = [each for name, each in figures.days.items() if scope is None or name in scope]
     applied = [each for each in proposals if each.status is ProposalStatus.APPLIED]
-    to_decide = [
-        each for each in proposals if each.waiting or each.status is ProposalStatus.APPROVED
-    ]
-    settled = {each.finding for each in proposals if each.status in _SETTLED}
-    settled -= {each.finding for each in to_decide}
+    to_decide = [each for each in proposals if each.needs_action]
+    settled = settled_findings(proposals)
     problems = [each for each in for_report(workspace.findings.list()) if each.id not in settled]
     ours = {each.id for each in proposals}
     return Page(

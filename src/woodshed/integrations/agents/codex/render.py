@@ -32,6 +32,8 @@ class CodexRenderer(Layout):
     def lesson(self, lesson: Lesson, site: Site) -> list[Placement]:
         override, shared = _files(site)
         hidden = override.is_file() and override.stat().st_size > 0
+        if not hidden and not self.is_used(site) and _would_hide_instructions(shared, site):
+            return []
         return [lesson_line(lesson, override if hidden else shared, site)]
 
     def slash_command(self, command: SlashCommand, site: Site) -> list[Placement]:
@@ -54,6 +56,12 @@ class CodexRenderer(Layout):
         path = resolve(self.folder(site) / "config.toml", site)
         body = f"command = {_literal(server.command[0])}\nargs = {_literal(server.command[1:])}"
         return [TomlTable(path=str(path), name=f"mcp_servers.{_literal(server.name)}", body=body)]
+
+
+def _would_hide_instructions(shared: Path, site: Site) -> bool:
+    """OpenCode and Amp read the user's CLAUDE.md only while there is no AGENTS.md."""
+    readers = not site.in_use.isdisjoint(("opencode", "amp"))
+    return readers and not shared.exists() and shared.with_name("CLAUDE.md").is_file()
 
 
 def _literal(value: str | tuple[str, ...]) -> str:
