@@ -131,7 +131,7 @@ class Capsules:
             unlock = drafts.unlock(db, live, capsule, progress, self._context.machine.user)
         if unlock is None:
             return replace(progress, note=note)
-        if not (unlock.waiting or unlock.status is ProposalStatus.APPROVED):
+        if not unlock.needs_action:
             note = f"Its unlock was {unlock.status.replace('_', ' ')}."
         elif unlock.regression is Checks.FAILED:
             note = "Its unlock broke the regression tasks."

@@ -44,7 +44,7 @@ def unlock(
     for known in proposals.everything(db):
         if known.profile != profile.name or not _unlocks(known, capsule):
             continue
-        pending = known.waiting or known.status is _S.APPROVED
+        pending = known.needs_action
         if pending and (known.change != change or progress.missing):
             proposals.put(db, moved(known, _S.SUPERSEDED), user, "superseded")
         elif pending or (

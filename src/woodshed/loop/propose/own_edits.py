@@ -98,7 +98,7 @@ def _is_twin(known: Proposal, change: Change, profile: Profile) -> bool:
 def _require_room(
     profile: Profile, change: Change, known: Sequence[Proposal], max_chars: int
 ) -> None:
-    undecided = [each for each in known if each.waiting or each.status is _S.APPROVED]
+    undecided = [each for each in known if each.needs_action]
     if sum(each.author is Author.AGENT for each in undecided) >= _MAX_UNDECIDED:
         raise RefusedError(
             f"{_MAX_UNDECIDED} of your edits wait already. Ask your user to run `woodshed review`."

@@ -171,7 +171,7 @@ class Proposer:
             each.change.add
             for each in self._known.values()
             if each.profile == draft.profile and each.id != draft.id
-            if (each.waiting or each.status is _S.APPROVED) and isinstance(each.change.add, Lesson)
+            if each.needs_action and isinstance(each.change.add, Lesson)
         ]
         live = profiles.live(self.db, draft.profile).lessons
         if notebook.size([*live, *queued, lesson]) > self.settings.max_chars:

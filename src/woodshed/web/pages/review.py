@@ -61,7 +61,7 @@ def _following(workspace: Workspace, proposal: Proposal) -> str | None:
 
 def _preview(workspace: Workspace, proposal: Proposal) -> dict[str, object]:
     try:
-        to_come = proposal.waiting or proposal.status is _S.APPROVED
+        to_come = proposal.needs_action
         return {"edits": workspace.proposals.preview(proposal.id) if to_come else [], "stuck": None}
     except WoodshedError as error:
         return {"edits": [], "stuck": str(error)}
