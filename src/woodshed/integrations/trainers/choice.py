@@ -18,7 +18,7 @@ class PeftTrainer:
 
     def problem(self) -> str | None:
         missing = [each for each in ("torch", "transformers", "peft") if find_spec(each) is None]
-        install = "pip install 'woodshed[local]'"
+        install = "in Woodshed's checkout, pip install '.[local]'"
         return f"it needs {', '.join(missing)}: {install}" if missing else None
 
     def train(
