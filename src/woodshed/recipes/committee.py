@@ -1,6 +1,9 @@
 """How critics compare screenshots. They see pixels: never the CSS, and never a measurement."""
 
+import io
+import random
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from woodshed.core.models import Model, Turn
 from woodshed.core.records import Record
@@ -9,6 +12,7 @@ from woodshed.integrations.models.adapters import base_of
 from woodshed.recipes.judging import briefed
 from woodshed.recipes.rehearsal import Member, Rehearsal
 
+_GRAIN_PIXELS = 256
 _READ = "What does the text say?"
 _COMPARE = "The first screenshot is A and the second is B. Which design is better, A or B?"
 
@@ -41,10 +45,26 @@ def opinion(
 
 
 def _ease(model: Model, image: bytes, words: str) -> float:
-    """How likely the critic is to read `words` at a glance.
-
-    A small vision model has no taste to ask for, and given a close look it reads grey on navy as
-    well as white. At low resolution it stumbles about where a person would.
-    """
-    request = model.request([Turn(text=_READ, images=(image,))], choices=(words,), glance=True)
+    """How likely the critic is to read `words` at a glance. It has no taste to ask for."""
+    turn = Turn(text=_READ, images=(_grainy(image),))
+    request = model.request([turn], choices=(words,), glance=True)
     return model.send(request, lambda reply: (reply.likelihoods or {}).get(words, 0.0))
+
+
+def _grainy(png: bytes) -> bytes:
+    """From a clean screenshot, a vision model reads text that a person could hardly see."""
+    from PIL import Image
+
+    page = Image.open(io.BytesIO(png)).convert("RGB")
+    page.thumbnail((_GRAIN_PIXELS, _GRAIN_PIXELS))
+    grain = Image.frombytes("L", page.size, _grain()).convert("RGB")
+    file = io.BytesIO()
+    Image.blend(page, grain, 0.5).save(file, "PNG")
+    return file.getvalue()
+
+
+@cache
+def _grain() -> bytes:
+    """The same for every page, so that it favours none."""
+    dice = random.Random(0)
+    return bytes(min(max(round(dice.gauss(128, 40)), 0), 255) for _ in range(_GRAIN_PIXELS**2))

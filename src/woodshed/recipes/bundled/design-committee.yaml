@@ -39,7 +39,6 @@ teamDynamics:
 
 training:
   methods: [lora]
-  general: 0.25
   thresholds: {css: 4}
 
 round: 16
@@ -67,5 +66,5 @@ pipeline:
     params: {targetRole: designer, feedbackRole: heading-critic, feedbackContent: "{{vote}}", qualityScore: 1}
     condition: vote.decided
   - command: genome/batch-micro-tune
-    params: {roleId: designer, learningRate: 0.001, epochs: 5}
+    params: {roleId: designer, learningRate: 0.001, epochs: 4}
     condition: messageCount % 16 === 0
