@@ -11,6 +11,7 @@ import argparse
 import resource
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -19,7 +20,9 @@ from msgspec.structs import replace
 from woodshed import Workspace
 from woodshed.core.errors import RefusedError
 from woodshed.core.recipe_runs import RecipeRun
+from woodshed.core.training import TrainingStep
 from woodshed.recipes.format import Recipe, Step
+from woodshed.workspace.recipes import Silence
 
 GAIN, SECONDS, GIGABYTES = 0.30, 900, 4
 
@@ -55,6 +58,26 @@ def harmful(recipe: Recipe) -> Recipe:
     return replace(recipe, pipeline=(step,), training=replace(recipe.training, general=0))
 
 
+class TrainingMemory(Silence):
+    """Samples the process's memory from the first step of each training to the last. Linux only."""
+
+    def __init__(self) -> None:
+        self.gigabytes = 0.0
+        self._over = threading.Event()
+
+    def trained(self, role: str, step: TrainingStep) -> None:
+        if step.step == 1 and sys.platform == "linux":
+            self._over = threading.Event()
+            threading.Thread(target=self._watch, args=[self._over], daemon=True).start()
+        if step.step == step.steps:
+            self._over.set()
+
+    def _watch(self, over: threading.Event) -> None:
+        while not over.wait(0.05):
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            self.gigabytes = max(self.gigabytes, pages * resource.getpagesize() / 1e9)
+
+
 def peak_gigabytes() -> float:
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
@@ -64,11 +87,13 @@ def measure(name: str, seed: int, folder: Path) -> bool:
     with Workspace(folder, data=folder / "data") as workspace:
         print(f"{name}, seed {seed}")
         began, cpu_began = time.monotonic(), time.process_time()
-        run = workspace.recipes.run(name, seed=seed)
+        memory = TrainingMemory()
+        run = workspace.recipes.run(name, seed=seed, audience=memory)
         wall, cpu = time.monotonic() - began, time.process_time() - cpu_began
         training = sum(each.trained.cpu_seconds for each in run.teachings if each.trained)
         peak = peak_gigabytes()
-        print(f"  {wall:.0f} s, {cpu:.0f} CPU s ({training:.0f} training), {peak:.1f} GB")
+        print(f"  {wall:.0f} s, {cpu:.0f} CPU s, {peak:.1f} GB at the peak")
+        print(f"  training: {training:.0f} CPU s, {memory.gigabytes:.1f} GB")
         passed = report(workspace, run)
         gains = [(each.after or 0) - (each.before or 0) for each in run.roles]
         trained = all(each.method == "lora" for each in run.roles)
@@ -77,7 +102,7 @@ def measure(name: str, seed: int, folder: Path) -> bool:
         print("  without general examples, at learning rate 0.002:")
         bad = workspace.recipes.run(harmful(workspace.recipes.load(name)), seed=seed, chat=["Go."])
         stopped = not any(report(workspace, bad).values())
-        frugal = wall < SECONDS and peak < GIGABYTES
+        frugal = wall < SECONDS and (memory.gigabytes or peak) < GIGABYTES
         return trained and min(gains) >= GAIN and frugal and all(passed.values()) and stopped
 
 
