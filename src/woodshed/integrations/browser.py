@@ -91,7 +91,9 @@ class Layout(Record, frozen=True, kw_only=True):
 def require_browser() -> str:
     """The program's path. Raises, with the remedy, if no page can be rendered here."""
     if not (find_spec("playwright") and find_spec("PIL")):
-        raise BrowserError("Screenshots need an extra: pip install 'woodshed[browser]'.")
+        raise BrowserError(
+            "Screenshots need an extra. In Woodshed's checkout, run: pip install '.[browser]'."
+        )
     named = os.environ.get("WOODSHED_CHROMIUM")
     for name in [named] if named else _PROGRAMS:
         if program := shutil.which(name):
