@@ -25,8 +25,8 @@ _turn = threading.Lock()
 def require_packages() -> None:
     if missing := [name for name in PACKAGES if find_spec(name) is None]:
         raise ModelError(
-            f"The local model needs {', '.join(missing)}. Install the extra: "
-            "pip install 'woodshed[local]'. In a checkout, `./scripts/woodshed demo` does that."
+            f"The local model needs {', '.join(missing)}. In Woodshed's checkout, run "
+            "pip install '.[local]'. `./scripts/woodshed demo` does that too."
         )
 
 
