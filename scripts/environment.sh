@@ -14,8 +14,9 @@ find_python() {
     return 1
 }
 
+# Compiling every module takes longer than the install. Python compiles the few that it needs.
 pip_install() {
-    (cd "$root" && "$bin/python" -m pip install --disable-pip-version-check "$@" \
+    (cd "$root" && "$bin/python" -m pip install --disable-pip-version-check --no-compile "$@" \
         >>"$venv/install.log" 2>&1) || {
         tail -n 20 "$venv/install.log" >&2
         echo "woodshed: the install failed. The whole log is $venv/install.log." >&2
