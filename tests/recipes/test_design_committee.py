@@ -1,6 +1,7 @@
 """Real Chromium throughout. Scripted critics test the plumbing, and the last test a real one."""
 
 import io
+import json
 import socket
 from pathlib import Path
 
@@ -8,9 +9,8 @@ import pytest
 from support.local_models import need_model
 from support.parts import need
 
-from woodshed.core.models import Model, Turn
-from woodshed.integrations.browser import Browser, BrowserError, Page, require_browser
-from woodshed.integrations.models.local import VISION_MODEL, LocalBackend
+from woodshed.integrations.browser import Browser, BrowserError, Page, RenderError, require_browser
+from woodshed.integrations.models.local import VISION_MODEL
 from woodshed.recipes.legibility import measure
 
 pytestmark = pytest.mark.slow
@@ -63,6 +63,11 @@ def test_a_page_reaches_no_server_and_no_file_and_runs_no_script(tmp_path):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_page_that_takes_too_long_is_an_error_of_that_page():
+    with Browser(seconds=0.001) as browser, pytest.raises(RenderError, match="Timeout"):
+        browser.screenshot(card(WHITE))
 
 
 def test_a_missing_browser_stops_the_run_before_any_model_works(team, monkeypatch):
@@ -151,17 +156,26 @@ def test_shuffled_votes_crown_other_drafts(team):
     assert len({each.target for each in team.examples()}) > 1
 
 
-def test_the_local_critic_reads_white_on_navy_more_easily_than_black():
-    model = Model(LocalBackend(need_model(VISION_MODEL), {}))
-    with Browser() as browser:
-        white, black = (browser.screenshot(card(f"{e}; font-size: 22px")) for e in (WHITE, BLACK))
-
-    def read(image):
-        turn, words = Turn(text="What does the text say?", images=(image,)), "Fresh bread daily"
-        reply = model.backend.complete(model.request([turn], choices=(words,), glance=True))
-        return reply.likelihoods[words], reply.usage
-
-    (clear, _), (faint, _), (again, usage) = read(white), read(black), read(white)
-    assert clear > faint + 1
-    assert again == pytest.approx(clear, abs=0.01)
-    assert usage.input_tokens == 1  # The image came from the cache.
+def test_a_real_critic_prefers_dark_text_on_ivory_to_yellow(workspace, repo):
+    words = "Fresh bread every morning from seven."
+    page = CARD | {
+        "html": f"<body style='background: ivory; font-family: sans-serif'><p>{words}</p>",
+        "drafts": [{"text": each, "code": f"color: {each}"} for each in ("yellow", "black")],
+    }
+    critic = {"type": "teacher", "model": f"local:{need_model(VISION_MODEL)}"}
+    vote = {"shots": "{{pages.shots}}", "words": {"a": words, "b": words}}
+    recipe = {
+        "teamDynamics": {
+            "roles": {"designer": {"type": "student"}, "a": critic, "b": critic},
+            "decisionMaking": "consensus",
+        },
+        "pipeline": [
+            {"command": "browser/screenshot", "params": page, "outputTo": "pages"},
+            {"command": "ai/committee-vote", "params": vote, "outputTo": "vote"},
+            {"command": "genome/capture-interaction", "params": {"output": "{{vote.best}}"}},
+        ],
+        "exercises": [{"prompt": "Style the card"}],
+    }
+    (repo / "real.json").write_text(json.dumps(recipe))
+    workspace.recipes.run(repo / "real.json")
+    assert [each.output for each in workspace.examples.list("real.designer")] == ["black"]
