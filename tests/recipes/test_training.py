@@ -1,7 +1,9 @@
 """Real training: the real tokenizer and loop, on the small model or on two layers of its kind."""
 
 import json
+from pathlib import Path
 
+import msgspec
 import pytest
 from support.local_models import need_model
 from support.sandboxes import small_task, use_sandbox
@@ -12,6 +14,7 @@ from woodshed.core.training import Sample, TrainingJob
 from woodshed.integrations.models import choice, local
 from woodshed.integrations.models.adapters import adapted
 from woodshed.integrations.trainers.choice import PeftTrainer
+from woodshed.store import runs
 from woodshed.workspace import models
 from woodshed.workspace.practice import open_runner
 from woodshed.workspace.recipes import Silence
@@ -78,8 +81,9 @@ def test_a_real_adapter_learns_and_the_builtin_agent_loads_it(real, coached, mon
     monkeypatch.setattr(Model, "ask", lambda self, prompt, kind, **_: kind(command="", done=True))
     with open_runner(workspace.context, lambda _: False) as runner:
         attempt = runner.run(profile, small_task())
-    assert workspace.runs.get(attempt.run).context["model"] == f"local:{proposed.folder}"
-    with open(f"{proposed.folder}/adapter_config.json", "a") as config:  # noqa: PTH123
+    with workspace.context.store.read() as db:
+        assert runs.get(db, attempt.run).context["model"] == f"local:{proposed.folder}"
+    with Path(proposed.folder, "adapter_config.json").open("a") as config:
         config.write(" ")
     with pytest.raises(WoodshedError, match="has changed since"):
         adapted(profile.model, profile, workspace.context.store.folder)
@@ -141,8 +145,6 @@ def test_an_interrupted_training_resumes_and_ends_as_it_would_have(
     assert len(job["samples"]) == 3  # One general example for the two of its own.
 
     run = real.workspace.recipes.run(path, chat=[])
-    import msgspec
-
     straight = PeftTrainer().train(msgspec.convert(job, TrainingJob), data / "straight", id)
     [teaching], [proposed] = run.teachings, run.roles[0].proposals
     assert (teaching.trained.resumed_at, teaching.trained.losses) == (2, straight.losses)
