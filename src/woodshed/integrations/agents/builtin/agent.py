@@ -27,4 +27,4 @@ class BuiltinAgent:
             solve(conversation)
         except RateLimitError as error:
             raise UsageLimitError(str(error), error.wait_seconds) from error
-        return Work(events=conversation.events, context={"model": self._backend.name})
+        return Work(events=conversation.events, context={"model": backend.name})
