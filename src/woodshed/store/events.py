@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -75,7 +76,7 @@ def add(db: Connection, rows: Sequence[Row]) -> tuple[set[str], set[str]]:
 
     Returns the runs that changed, and those that reported an event which was already here.
     """
-    known = {}
+    known: dict[str, Any] = {}
     for chunk in chunks([row[0] for row in rows]):
         query = f"SELECT id, run, completeness FROM events WHERE id IN ({_marks(db, len(chunk))})"
         known |= {found.id: found for found in db.exec_driver_sql(query, tuple(chunk))}
