@@ -176,14 +176,14 @@ class Writer:
         """From the specification alone, so that they do not copy the function's mistakes."""
         turns = [Turn(role="system", text=_TEST)]
         for shown, _, tests in _SHOWN:
-            turns += _exchange(modules.heading(shown), _fenced(tests))
+            turns += _exchange(_ask_for_tests(shown), _fenced(tests))
 
         def read(reply: str) -> str:
             if f"{told.name}(" not in (tests := modules.tests_in(reply)):
                 raise UnusableError(f"no test calls {told.name}")
             return tests
 
-        return self._send([*turns, Turn(text=modules.heading(told))], seed, read)
+        return self._send([*turns, Turn(text=_ask_for_tests(told))], seed, read)
 
     def _send(self, turns: list[Turn], seed: int | None, read: Callable[[str], str]) -> str:
         temperature = _REPAIR_TEMPERATURE if seed else 0.0
@@ -208,6 +208,11 @@ def _fitting(preferred: str, values: Sequence[object]) -> str:
     plain = (preferred, *get_args(_Type), *get_args(_Table))
     types = (*plain, *(f"{each} | None" for each in plain))
     return next((each for each in types if all(fits(v, each) for v in values)), preferred)
+
+
+def _ask_for_tests(told: Specification) -> str:
+    """Shown a bare heading, a small model writes the function instead."""
+    return f"`{told.signature}`: {told.description}\nWrite three asserts that call {told.name}."
 
 
 def _exchange(asked: str, answer: str) -> list[Turn]:
