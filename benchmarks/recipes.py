@@ -25,6 +25,7 @@ from woodshed.recipes.format import Recipe, Step
 from woodshed.workspace.recipes import Silence
 
 GAIN, SECONDS, GIGABYTES = 0.30, 900, 4
+CHANCE = 0.5  # What a reviewer scores by always giving the same verdict.
 
 
 def passes_gate(workspace: Workspace, proposal: str) -> bool:
@@ -98,7 +99,8 @@ def measure(name: str, seed: int, folder: Path) -> bool:
         gains = [(each.after or 0) - (each.before or 0) for each in run.roles]
         trained = all(each.method == "lora" for each in run.roles)
         if name != "general-chat":
-            return trained and min(gains) > 0
+            reviewer = next(each for each in run.roles if each.role == "reviewer")
+            return trained and min(gains) > 0 and (reviewer.after or 0) > CHANCE
         print("  without general examples, at learning rate 0.002:")
         bad = workspace.recipes.run(harmful(workspace.recipes.load(name)), seed=seed, chat=["Go."])
         stopped = not any(report(workspace, bad).values())
