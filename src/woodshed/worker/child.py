@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -17,11 +18,14 @@ from woodshed.workspace.jobs.shifts import Report, Station, interruption, perfor
 
 _GRACE_SECONDS = 10
 _LOOK_SECONDS = 1
+_MAX_TEMPORARY_PATH = 70
+"""The fork server's socket adds 32 bytes to it, and a socket's path has room for 103."""
 
 
 def _processes() -> Any:
     """A fork server starts a child in milliseconds, with none of this process's threads."""
-    if "forkserver" not in multiprocessing.get_all_start_methods():
+    socket_fits = len(os.fsencode(tempfile.gettempdir())) <= _MAX_TEMPORARY_PATH
+    if not socket_fits or "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     multiprocessing.set_forkserver_preload(["woodshed.worker.preload"])
     return multiprocessing.get_context("forkserver")
