@@ -7,7 +7,8 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from woodshed.core.components import Component, ComponentKind, Lesson
-from woodshed.core.records import Record, fingerprint
+from woodshed.core.digests import digest_of
+from woodshed.core.records import Record
 
 PERSONAL = "personal"
 """The profile for what holds on one person's machine. A project's profile has its name."""
@@ -55,7 +56,7 @@ class Profile(Record, frozen=True, kw_only=True):
 
     @property
     def digest(self) -> str:
-        return fingerprint(self.command or self.agent, self.model, self.components)
+        return digest_of(self.command or self.agent, self.model, self.components)
 
     def changed(self, change: Change) -> "Profile":
         """The next version."""

@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
+from woodshed.core.digests import digest_of
 from woodshed.core.errors import RefusedError
 from woodshed.core.profiles import Change, diff
-from woodshed.core.records import Record, fingerprint
+from woodshed.core.records import Record
 
 
 class ProposalStatus(StrEnum):
@@ -99,7 +100,7 @@ class Proposal(Record, frozen=True, kw_only=True):
 
     @property
     def digest(self) -> str:
-        return fingerprint(self.profile, self.change)
+        return digest_of(self.profile, self.change)
 
     @property
     def diff(self) -> str:

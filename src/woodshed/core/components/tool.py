@@ -5,8 +5,9 @@ from enum import StrEnum
 from typing import Any
 
 from woodshed.core.components.base import BaseComponent
+from woodshed.core.digests import digest_of
 from woodshed.core.needs import Need
-from woodshed.core.records import Record, fingerprint
+from woodshed.core.records import Record
 
 _SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
@@ -86,7 +87,7 @@ class Tool(BaseComponent, frozen=True, kw_only=True, tag="tool"):
 
     @property
     def digest(self) -> str:
-        return fingerprint(self)
+        return digest_of(self)
 
     @property
     def reach(self) -> str:
