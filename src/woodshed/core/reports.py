@@ -60,6 +60,7 @@ class Report(Record, frozen=True, kw_only=True):
     others: int = 0
     """Open findings that are minor, or no problems, and so are not in `findings`."""
     sample: bool = False
+    failed_detectors: tuple[str, ...] = ()
 
 
 def rate(successes: int, failures: int) -> float | None:

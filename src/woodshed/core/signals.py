@@ -31,6 +31,8 @@ class Coverage(Record, frozen=True, kw_only=True):
     findings: int
     cannot_be_observed: dict[str, tuple[Signal, ...]]
     """By source: the signals that its latest runs lack."""
+    failed: str | None = None
+    """What went wrong, if it crashed in the latest diagnosis."""
 
 
 def signals_in(events: Iterable[Event]) -> set[Signal]:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from woodshed.core.detectors import Detector
 from woodshed.core.signals import Coverage, Signal, signals_in
+from woodshed.loop.diagnose.stage import failed_detectors
 from woodshed.store import events, findings, runs
 from woodshed.workspace.context import Context
 
@@ -29,12 +30,13 @@ def recorded_signals(context: Context) -> dict[str, set[Signal]]:
 def coverage(context: Context) -> list[Coverage]:
     recorded, scope = recorded_signals(context), context.scope()
     with context.store.read() as db:
-        found = findings.current(db, scope)
+        found, failed = findings.current(db, scope), failed_detectors(db)
     seen_in = {(each.detector, thread.source) for each in found for thread in each.threads}
     return [
         Coverage(
             detector=detector.name,
             findings=sum(each.detector == detector.name for each in found),
+            failed=failed.get(detector.name),
             cannot_be_observed={
                 source: lacking
                 for source, signals in recorded.items()

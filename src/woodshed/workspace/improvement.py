@@ -83,13 +83,14 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
     diagnose(context, scope, last, afresh=False)
     drafting = proposer(context)
     with context.store.write() as db:
-        stage = drafting(db)
+        queue = drafting(db)
         if not last:
-            stage.withdraw_stale()
+            queue.withdraw_stale()
         found = [each for each in findings.current(db, scope) if each.status is FindingStatus.OPEN]
-        drafts = stage.propose(found)
+        drafts = queue.propose(found)
         covered = newest(runs.field(db, scope), last)
         everything = proposals.everything(db, scope)
+        failed = stage.failed_detectors(db)
         journal_length = journal.length(db)
     # A finding may be covered by another finding's proposal.
     settled = settled_findings(
@@ -112,6 +113,7 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         proposals=tuple(each for each in everything if each.needs_action),
         applied=sum(each.status is ProposalStatus.APPLIED for each in everything),
         observation=observed,
+        failed_detectors=tuple(failed),
     )
     if not last:
         kept.put(replace(report, observation=Observation()), journal_length)

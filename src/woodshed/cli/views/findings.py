@@ -52,7 +52,11 @@ def _blind_spots(coverage: Coverage) -> str:
 
 def show_coverage(coverage: Sequence[Coverage]) -> None:
     rows = [
-        (each.detector, each.findings or ("" if each.cannot_be_observed else 0), _blind_spots(each))
+        (
+            each.detector,
+            each.findings or ("" if each.cannot_be_observed or each.failed else 0),
+            each.failed or _blind_spots(each),
+        )
         for each in coverage
     ]
     show(table(["detector", "findings", ""], rows))

@@ -132,6 +132,9 @@ def _notes(report: Report, shown: int) -> list[Text]:
         notes.append(
             f"{report.applied:,} {'fix is' if report.applied == 1 else 'fixes are'} applied."
         )
+    if report.failed_detectors:
+        names = ", ".join(report.failed_detectors)
+        notes.append(f"A detector failed ({names}): see `woodshed findings detectors`.")
     if sum(map(is_folder, report.projects)) > 1:
         notes.append("Folders of one project? Join them with `--project NAME`.")
     return [plain(" ".join(notes), "dim")] if notes else []

@@ -13,13 +13,12 @@ from woodshed.core.checks import purpose_of
 from woodshed.core.redaction import MARK
 from woodshed.core.shell import Command
 
-_TOKEN = re.compile(
-    r"""(?:[^\s'"\\|&;]++|(?<=>)&|\\.|'[^']*+'|"(?:[^"\\]++|\\.)*+")++|&&|\|\||[|;&\n]"""
-)
+# No possessive quantifiers: before Python 3.11.5 they match wrongly, or raise.
+_TOKEN = re.compile(r"""(?:[^\s'"\\|&;]|(?<=>)&|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|&&|\|\||[|;&\n]""")
 _OPAQUE = re.compile(r"\$\(|<<|`|<\(|\n\[…\]\n|" + re.escape(MARK))
 _ONLY_LOOKS = re.compile(
     r"(?:(?:git (?:status|diff|log|show|add|branch)|gh|grep|rg|ls|cat|find|head|tail|echo)\b"
-    r"[^|;&\n>]*+(?:2>\S+ *)?(?:(?:&&|\|) *|$))+"
+    r"[^|;&\n>]*(?:(?:&&|\|) *|$))+"
 )
 """Most lines, told without splitting them."""
 _LINES = re.compile(r"""sed -n ['"]?\d+,\d+p['"]?""")

@@ -1,6 +1,5 @@
 """Scans the runs that are new or have grown, then draws the findings again."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
@@ -13,9 +12,11 @@ from woodshed.core.events import Event
 from woodshed.core.findings import Finding, FindingStatus, Occurrence
 from woodshed.core.projects import Scope, in_scope
 from woodshed.core.records import fingerprint
+from woodshed.core.redaction import redact
 from woodshed.core.reports import newest
 from woodshed.core.runs import Run
 from woodshed.core.settings import DiagnoseSettings
+from woodshed.core.text import count, one_line
 from woodshed.integrations import plugins
 from woodshed.loop.diagnose.history import StoredHistory
 from woodshed.store import findings, journal, runs, scans
@@ -27,7 +28,8 @@ from woodshed.store.sweep import sweep
 _DIAGNOSIS = "diagnosis"
 _PIECE_EVENTS = 20_000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
-_log = logging.getLogger(__name__)
+_CRASH = ("the detector crashed",)
+"""Stored in place of a scan's occurrences, so that every later diagnosis reports it too."""
 
 
 def diagnose(
@@ -57,15 +59,39 @@ def diagnose(
     scope, last = window or (None, None)
     with store.read() as db:
         history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
-        found = [
-            finding
-            for detector in detectors
-            for finding in detector.conclude(_occurrences(db, detector, history), history)
-        ]
+        found, failed = _conclude(db, detectors, history)
     with store.write() as db:
-        _save(db, found, scope, user)
-        if not unchanged:
-            journal.add(db, user, "findings.drawn", _DIAGNOSIS, inputs=inputs)
+        _save(db, found, scope, user, failed)
+        if not unchanged or failed != failed_detectors(db):
+            journal.add(db, user, "findings.drawn", _DIAGNOSIS, inputs=inputs, failed=failed)
+
+
+def failed_detectors(db: Transaction) -> dict[str, str]:
+    """Those that crashed in the latest diagnosis, each with what went wrong."""
+    drawn = journal.latest(db, _DIAGNOSIS)
+    return dict(drawn.details.get("failed", {})) if drawn else {}
+
+
+def _conclude(
+    db: Transaction, detectors: Sequence[Detector], history: StoredHistory
+) -> tuple[list[Finding], dict[str, str]]:
+    found: list[Finding] = []
+    failed = {}
+    for detector in detectors:
+        seen = _occurrences(db, detector, history)
+        if crashes := [each for each in seen if each.cause == _CRASH]:
+            where = count(len({each.run for each in crashes}), "run")
+            failed[detector.name] = f"failed on {where}: {crashes[-1].result}"
+            seen = [each for each in seen if each.cause != _CRASH]
+        try:
+            found += list(detector.conclude(seen, history))
+        except Exception as error:  # One detector must not cost the others their findings.
+            failed[detector.name] = f"failed: {_error_text(error)}"
+    return found, failed
+
+
+def _error_text(error: Exception) -> str:
+    return one_line(redact(f"{type(error).__name__}: {error}"), 200)
 
 
 def scan_new_run(
@@ -103,7 +129,15 @@ def _scan(
             try:
                 found[detector.name] += detector.scan(run, piece)
             except Exception as error:  # One odd run must not cost the report.
-                _log.warning("The detector %s failed on run %s: %r", detector.name, run.id, error)
+                crash = Occurrence(
+                    cause=_CRASH,
+                    run=run.id,
+                    event="",
+                    at=None,
+                    action="",
+                    result=_error_text(error),
+                )
+                found[detector.name].append(crash)
     for detector in due:
         yield Scan(
             detector=detector.name,
@@ -123,12 +157,16 @@ def _occurrences(db: Transaction, detector: Detector, history: StoredHistory) ->
     return sorted(placed, key=lambda each: each.at or _LONG_AGO)
 
 
-def _save(db: Transaction, found: Sequence[Finding], scope: Scope, user: str) -> None:
+def _save(
+    db: Transaction, found: Sequence[Finding], scope: Scope, user: str, failed: Iterable[str]
+) -> None:
     known = findings.everything(db)
+    # A detector that crashed and found nothing has not shown that its earlier findings are gone.
+    untouched = {jams.DETECTOR, *failed} - {each.detector for each in found}
     after = {
         key: replace(stored, current=False)
         for key, stored in known.items()
-        if in_scope(stored.finding.projects, scope) and stored.finding.detector != jams.DETECTOR
+        if in_scope(stored.finding.projects, scope) and stored.finding.detector not in untouched
     }
     closed = [each for each in known.values() if each.closed_at]
     for finding in found:

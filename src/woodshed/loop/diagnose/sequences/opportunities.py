@@ -35,7 +35,7 @@ _TAKE_A_PROGRAM = {"awk", "sed", "jq", "yq", "perl", "python", "python3", "node"
 
 class OpportunityDetector:
     name = "opportunity"
-    version = 2
+    version = 3
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         for request in requests_of(events):

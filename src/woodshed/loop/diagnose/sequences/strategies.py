@@ -33,7 +33,7 @@ _FALSE_SHARE = 0.1
 
 class StrategyDetector:
     name = "strategy"
-    version = 1
+    version = 2
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         """One occurrence for each request, with the last go at each job."""
