@@ -91,6 +91,8 @@ class ToolCall(BaseEvent, frozen=True, kw_only=True, tag="tool_call"):
     paths: tuple[str, ...] = ()
     arguments: dict[str, Any] = msgspec.field(default_factory=dict)
     output: str | None = None
+    output_chars: int | None = None
+    """The length of all that the agent was shown. `output` is cut short when it is stored."""
     exit_code: int | None = None
     running: bool = False
     """The command outlived the call. A later call, with the same `command`, reports its end."""

@@ -70,6 +70,7 @@ def safe_call(call: ToolCall) -> ToolCall:
         paths=tuple(map(_name, call.paths[:_MAX_ITEMS])),
         arguments=safe_value(call.arguments),
         output=_output(call),
+        output_chars=call.output_chars or (None if call.output is None else len(call.output)),
         parts=tuple(map(safe_call, call.parts[:_MAX_ITEMS])),
     )
 

@@ -41,22 +41,31 @@ class Cost(Record, frozen=True, kw_only=True):
 
     calls: int = 0
     tokens: int | None = None
+    """Fresh tokens: all but cache reads."""
     seconds: float | None = None
+    dollars: float | None = None
+    """At list prices, with cache reads and writes."""
+    interventions: int = 0
+    """How often a person had to step in."""
 
     @property
     def weight(self) -> float:
-        """One scale for ranking: a call, 2,000 fresh tokens and 30 seconds weigh the same."""
-        return self.calls + (self.tokens or 0) / 2000 + (self.seconds or 0) / 30
+        """One scale for ranking: a call, 10 cents and a minute weigh 1, and an intervention 8."""
+        money = (self.tokens or 0) / 10_000 if self.dollars is None else self.dollars * 10
+        return self.calls + money + (self.seconds or 0) / 60 + 8 * self.interventions
 
 
 def total_cost(costs: Iterable[Cost]) -> Cost:
     costs = list(costs)
     tokens = [cost.tokens for cost in costs if cost.tokens is not None]
     seconds = [cost.seconds for cost in costs if cost.seconds is not None]
+    dollars = [cost.dollars for cost in costs if cost.dollars is not None]
     return Cost(
         calls=sum(cost.calls for cost in costs),
         tokens=sum(tokens) if tokens else None,
         seconds=round(sum(seconds), 1) if seconds else None,
+        dollars=round(sum(dollars), 4) if dollars else None,
+        interventions=sum(cost.interventions for cost in costs),
     )
 
 
@@ -128,6 +137,22 @@ class ThreadLink(Record, frozen=True, kw_only=True):
     at: datetime | None = None
 
 
+class BackTest(Record, frozen=True, kw_only=True):
+    """A fix, replayed over the history and checked against the checkout."""
+
+    holds: bool
+    summary: str
+    """One sentence for people: what it would have prevented, or why it does not hold."""
+    prevented: int = 0
+    """Occurrences in later runs than the one that first showed the fix."""
+    of: int = 0
+    since: datetime | None = None
+    followed: int = 0
+    """Runs in which the agent already did what it says, and the failure stayed away."""
+    contradicted: int = 0
+    """Runs in which it was followed and failed, or in which what it forbids worked."""
+
+
 class Fix(Record, frozen=True, kw_only=True):
     text: str
     """One line of Markdown, addressed to the agent."""
@@ -142,6 +167,7 @@ class Fix(Record, frozen=True, kw_only=True):
     """It is about one person's machine or client, not about the project."""
     agents: tuple[str, ...] = ()
     """The clients that it concerns. Empty means all."""
+    backtest: BackTest | None = None
 
 
 class Finding(Record, frozen=True, kw_only=True):

@@ -45,10 +45,19 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def money(dollars: float) -> str:
+    if dollars < 0.005:
+        return "under $0.01"
+    return f"${dollars:,.{2 if dollars < 100 else 0}f}"
+
+
 def cost(spent: Cost) -> str:
-    parts = [count(spent.calls, "call")]
-    parts += [f"{amount(spent.tokens)} tokens"] if spent.tokens else []
+    """Tokens stand in for dollars where the model has no list price."""
+    parts = [money(spent.dollars)] if spent.dollars else []
+    parts += [count(spent.calls, "call")] if spent.calls or not spent.weight else []
+    parts += [f"{amount(spent.tokens)} tokens"] if spent.tokens and not spent.dollars else []
     parts += [duration(spent.seconds)] if spent.seconds and spent.seconds >= 1 else []
+    parts += [count(spent.interventions, "intervention")] if spent.interventions else []
     return ", ".join(parts)
 
 

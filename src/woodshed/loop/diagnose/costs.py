@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from woodshed.core.events import Actor, Event, ModelCall, ToolCall
 from woodshed.core.findings import Cost
+from woodshed.core.prices import dollars
 
 _MAX_PAUSE_SECONDS = 120
 """A longer gap between two events is a person away from the keyboard."""
@@ -24,7 +25,9 @@ class Meter:
         start = max(start, self._charged_until[cause])
         self._charged_until[cause] = max(end, start)
         span = events[start:end]
-        tokens = [each.usage.fresh_tokens for each in span if isinstance(each, ModelCall)]
+        responses = [each for each in span if isinstance(each, ModelCall)]
+        tokens = [each.usage.fresh_tokens for each in responses]
+        prices = [dollars(each.usage, each.model) for each in responses]
         pauses = [
             min((after.at - event.at).total_seconds(), _MAX_PAUSE_SECONDS)
             for event, after in zip(span, events[start + 1 : end + 1], strict=False)
@@ -34,6 +37,7 @@ class Meter:
             calls=sum(isinstance(each, ToolCall) for each in span),
             tokens=sum(tokens) if tokens else None,
             seconds=round(max(sum(pauses), 0), 1) if pauses else None,
+            dollars=round(sum(filter(None, prices)), 5) if any(prices) else None,
         )
 
     def _next_call(self, start: int) -> int:
