@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from woodshed.core.components import Check, Edit, Guard, Hint, Plan
 from woodshed.core.records import Record
 
 
@@ -168,6 +169,8 @@ class Fix(Record, frozen=True, kw_only=True):
     agents: tuple[str, ...] = ()
     """The clients that it concerns. Empty means all."""
     backtest: BackTest | None = None
+    component: Check | Edit | Guard | Hint | Plan | None = None
+    """What is proposed in place of a lesson. It gets its id when it is drafted."""
 
 
 class Finding(Record, frozen=True, kw_only=True):

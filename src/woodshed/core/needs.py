@@ -42,12 +42,30 @@ class DataFile:
     name: str
     text: str
 
+    @classmethod
+    def of_fields(cls, name: str, fields: Mapping[str, Any]) -> Self:
+        """JSON with a field on each line, which reads well in a diff."""
+        lines = (f'  "{k}": {json.dumps(v, ensure_ascii=False)}' for k, v in fields.items())
+        return cls(name=name, text="{\n" + ",\n".join(lines) + "\n}\n")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedLines:
+    """Other lines in the place of some in an instruction file."""
+
+    path: str
+    old: str
+    new: str
+
 
 class Moment(StrEnum):
     PROMPT = "prompt"
     BEFORE_SHELL = "before_shell"
     PERMISSION = "permission"
     AFTER_TOOL = "after_tool"
+    AFTER_SHELL = "after_shell"
+    AFTER_WORK = "after_work"
+    """After a shell command or a change to a file."""
     STOP = "stop"
 
 
@@ -57,7 +75,7 @@ class Hook:
 
     moment: Moment
     job: str
-    """`guard`, `examples` or `capture`."""
+    """`guard`, `hint`, `check`, `examples` or `capture`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,4 +109,14 @@ class Option:
     in_list: bool = False
 
 
-Need = Skill | SlashCommand | DataFile | Hook | CommandRule | AllowedCommand | McpServer | Option
+Need = (
+    Skill
+    | SlashCommand
+    | DataFile
+    | ChangedLines
+    | Hook
+    | CommandRule
+    | AllowedCommand
+    | McpServer
+    | Option
+)

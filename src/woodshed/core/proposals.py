@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from msgspec.structs import replace
 
+from woodshed.core.components import Edit
 from woodshed.core.digests import digest_of
 from woodshed.core.errors import RefusedError
 from woodshed.core.profiles import Change, diff
@@ -106,6 +107,8 @@ class Proposal(Record, frozen=True, kw_only=True):
     def diff(self) -> str:
         label = f"{self.profile}: {self.change.kind}"
         before, after = self.change.remove, self.change.add
+        if isinstance(after, Edit) and before is None:
+            return after.describe()
         return diff([before] if before else [], [after] if after else [], (label, label))
 
     @property

@@ -1,4 +1,4 @@
-"""Asks git which project a folder belongs to."""
+"""Runs git, and asks it which project a folder belongs to."""
 
 import os
 import subprocess
@@ -39,17 +39,22 @@ def own_path(root: Path, name: str) -> Path | None:
 
 
 def _ask(root: Path, *arguments: str) -> list[str]:
+    return (output(root, *arguments) or b"").decode(errors="replace").splitlines()
+
+
+def output(root: Path, *arguments: str, given: bytes = b"") -> bytes | None:
+    """What git prints, or None if it fails. `given` is its standard input."""
     # Inside a git hook, GIT_DIR and its kin would point git at another repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
-            ["git", "-C", str(root), *arguments],
+            ["git", "-c", "core.fsmonitor=", "-C", str(root), *arguments],
             env=environment,
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=10,
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired):
-        return []
-    return done.stdout.decode(errors="replace").splitlines()
+        return None
+    return done.stdout if done.returncode == 0 else None

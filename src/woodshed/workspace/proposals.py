@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 from woodshed.core import gate
 from woodshed.core.components import ComponentKind
 from woodshed.core.errors import WoodshedError
+from woodshed.core.instructions.files import Loading
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Choice, Proposal, ProposalStatus
 from woodshed.core.renderers import Site
+from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.integrations.documents import read_text
 from woodshed.loop.apply.edits import Confirm, FileEdit
 from woodshed.loop.apply.stage import Applied, Installer
@@ -150,9 +152,11 @@ def proposer(context: Context) -> Callable[[Transaction], Proposer]:
 def instructions_of(context: Context, here: Sequence[str], profile: str) -> dict[str, str]:
     """Another project's files are not at hand, so its lessons meet only the user's own."""
     roots: list[Path | None] = [None]
+    texts = {}
     if profile in here or profile == PERSONAL:
         roots.append(context.root)
-    texts = {}
+        loaded = instruction_files(context.root)
+        texts = {each.path: each.text for each in loaded if each.loading is Loading.ALWAYS}
     for root in roots:
         site = Site(machine=context.machine, root=root)
         for path in (each for r in context.renderers for each in r.instruction_files(site)):

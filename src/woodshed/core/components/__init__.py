@@ -3,22 +3,30 @@
 from woodshed.core.components.adapter import Adapter
 from woodshed.core.components.base import ComponentKind
 from woodshed.core.components.capsule import Capsule
+from woodshed.core.components.check import Check
+from woodshed.core.components.edit import Edit
 from woodshed.core.components.example import Example
 from woodshed.core.components.guard import Guard
+from woodshed.core.components.hint import Hint
 from woodshed.core.components.lesson import Lesson
 from woodshed.core.components.plan import Plan
 from woodshed.core.components.setting import Setting
 from woodshed.core.components.tool import Tool
 
-Component = Adapter | Capsule | Example | Guard | Lesson | Plan | Setting | Tool
+Component = (
+    Adapter | Capsule | Check | Edit | Example | Guard | Hint | Lesson | Plan | Setting | Tool
+)
 
 __all__ = [
     "Adapter",
     "Capsule",
+    "Check",
     "Component",
     "ComponentKind",
+    "Edit",
     "Example",
     "Guard",
+    "Hint",
     "Lesson",
     "Plan",
     "Setting",

@@ -8,6 +8,9 @@ from woodshed.core.records import Record
 class ComponentKind(StrEnum):
     LESSON = "lesson"
     GUARD = "guard"
+    HINT = "hint"
+    CHECK = "check"
+    EDIT = "edit"
     EXAMPLE = "example"
     PLAN = "plan"
     CAPSULE = "capsule"

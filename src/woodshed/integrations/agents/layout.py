@@ -13,6 +13,7 @@ from woodshed.core.components import Lesson
 from woodshed.core.errors import WoodshedError
 from woodshed.core.needs import (
     AllowedCommand,
+    ChangedLines,
     CommandRule,
     DataFile,
     Hook,
@@ -22,7 +23,7 @@ from woodshed.core.needs import (
     Skill,
     SlashCommand,
 )
-from woodshed.core.placements import JsonEntry, OwnFile, Placement
+from woodshed.core.placements import JsonEntry, OwnFile, Placement, Rewrite
 from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instructions import resolve
 
@@ -72,6 +73,8 @@ class Layout(ABC):
         if isinstance(need, DataFile):
             folder = (site.root or site.machine.home) / ".woodshed"
             return [own_file(_within(folder, need.name), need.text, site)]
+        if isinstance(need, ChangedLines):
+            return [_rewrite(need, site)]
         if isinstance(need, Lesson):
             return self.lesson(need, site) if site.root or self.is_used(site) else []
         if not self.is_used(site):
@@ -139,6 +142,13 @@ def hook_command(arguments: str, site: Site) -> str:
         f'PATH="$PATH":{folder}; command -v woodshed-hook >/dev/null || exit 0; '
         f"exec woodshed-hook {arguments}"
     )
+
+
+def _rewrite(change: ChangedLines, site: Site) -> Rewrite:
+    path = resolve(_within(site.root or site.machine.home, change.path), site)
+    if path.suffix.lower() not in (".md", ".mdc"):
+        raise WoodshedError(f"{path} is no Markdown file, so an edit cannot change it.")
+    return Rewrite(path=str(path), old=change.old, new=change.new)
 
 
 def _within(folder: Path, name: str) -> Path:

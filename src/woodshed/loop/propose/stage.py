@@ -16,6 +16,7 @@ from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, mov
 from woodshed.core.records import Record
 from woodshed.core.settings import NotebookSettings
 from woodshed.loop.propose import drafters, notebook
+from woodshed.loop.propose.carried import CARRIED, draft_carried
 from woodshed.loop.propose.drafters import guard
 from woodshed.store import findings, profiles, proposals
 from woodshed.store.database import Transaction
@@ -82,7 +83,7 @@ class Proposer:
         live = {each.id: each for each in findings.current(self.db)}
         for proposal in list(self._known.values()):
             kind, undecided = proposal.change.kind, proposal.waiting and not proposal.decisions
-            by_rule = proposal.author is Author.RULE and kind in _drafters("draft")
+            by_rule = proposal.author is Author.RULE and kind in (*_drafters("draft"), *CARRIED)
             if proposal.waiting and self._outdated(proposal):
                 self._save(moved(proposal, _S.SUPERSEDED), "superseded")
             if not (by_rule and undecided and proposal.finding) or proposal.change.remove:
@@ -108,6 +109,8 @@ class Proposer:
         ]
 
     def _draft(self, finding: Finding, kind: ComponentKind | None) -> list[Proposal]:
+        if carried := draft_carried(finding):
+            return [carried] if kind in (None, carried.change.kind) else []
         drafted: list[Proposal] = []
         for each, drafter in _drafters("draft").items():
             if kind in (None, each):

@@ -16,6 +16,8 @@ _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.BEFORE_SHELL: {"PreToolUse": "Bash"},
     Moment.PERMISSION: {"PermissionRequest": None},
     Moment.AFTER_TOOL: {"PostToolUse": None},
+    Moment.AFTER_SHELL: {"PostToolUse": "Bash"},
+    Moment.AFTER_WORK: {"PostToolUse": "Bash|apply_patch"},
     Moment.STOP: {"Stop": None},
 }
 
