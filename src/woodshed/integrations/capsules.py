@@ -13,7 +13,7 @@ from woodshed.core.redaction import redact
 from woodshed.core.settings import Section
 from woodshed.core.text import one_line
 from woodshed.core.toolsets import OWN_TOOLS
-from woodshed.integrations.documents import convert, load_toml, read_text
+from woodshed.integrations.documents import convert, load_toml, read_document
 
 FOLDER = Path(".woodshed/capsules")
 _LISTS = ("unlock", "tools", "commands", "clauses")
@@ -74,7 +74,7 @@ def _read(path: Path) -> object:
     if path.suffix.lower() == ".toml":
         return load_toml(path, dict)
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_document(path))
     except (ValueError, RecursionError) as error:
         raise WoodshedError(f"{path} is not valid JSON: {error}.") from error
 

@@ -9,7 +9,7 @@ import yaml
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.text import one_line
-from woodshed.integrations.documents import read_text
+from woodshed.integrations.documents import read_document
 
 SUFFIXES = (".json", ".jsonc", ".yaml", ".yml")
 _TEXT = r'("(?:[^"\\\n]|\\.)*")'
@@ -19,7 +19,7 @@ _MAX_VALUES = 500_000
 
 
 def read_data(path: Path) -> Any:
-    text = read_text(path)
+    text = read_document(path)
     is_json = path.suffix.lower() in (".json", ".jsonc") or text.lstrip().startswith(("{", "//"))
     try:
         if path.suffix.lower() == ".jsonl":

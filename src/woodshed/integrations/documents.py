@@ -1,7 +1,7 @@
 """Loads the files that people write by hand, with errors that name the file, key and cause."""
 
-import codecs
 import difflib
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -18,25 +18,35 @@ T = TypeVar("T")
 SETTINGS_FILE = Path(".woodshed/settings.toml")
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, or what Windows editors save: with a BOM, as UTF-16, or in the Western code page."""
+def decode(content: bytes, errors: str = "strict") -> str:
+    """UTF-8, or the encoding that a byte-order mark names."""
+    return content.decode(json.detect_encoding(content), errors)
+
+
+def read_text(path: Path, errors: str = "replace") -> str:
+    """For prose, where one odd byte is no reason to stop. Lines end in a newline alone."""
     try:
-        content = path.read_bytes()
+        return re.sub("\r\n?", "\n", decode(path.read_bytes(), errors))
     except OSError as error:
         raise WoodshedError(f"Cannot read {path}: {error.strerror}.") from error
-    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def read_document(path: Path) -> str:
+    """For settings and data, where a misread byte would change a value."""
     try:
-        text = content.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return read_text(path, "strict")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise WoodshedError(f"{path} is not UTF-8, at line {line}. Save it as UTF-8.") from error
 
 
 def load_toml(path: Path, record: type[T]) -> T:
     try:
-        return convert(tomllib.loads(read_text(path)), record, path)
+        return convert(tomllib.loads(read_document(path)), record, path)
     except tomllib.TOMLDecodeError as error:
         raise WoodshedError(f"{path} is not valid TOML: {error}.") from error
+    except RecursionError as error:
+        raise WoodshedError(f"{path} is nested too deeply.") from error
 
 
 def load_settings(root: Path) -> Settings:

@@ -36,7 +36,7 @@ def write_state(path: Path, state: FileState) -> None:
 def write_atomically(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists() and path.stat().st_nlink > 1:
-        path.write_bytes(content)  # A rename would part it from its hard links.
+        _overwrite(path, content)  # A rename would part it from its hard links.
         return
     # One name, so that the next write clears what a killed one left behind.
     draft = path.with_name(f".{path.name}.woodshed-draft")
@@ -51,6 +51,27 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """Grows the file before it changes a byte, so a full disk leaves the old text whole."""
+    before = path.read_bytes()
+    try:
+        _write_at(path, len(before), content[len(before) :])
+        _write_at(path, 0, content[: len(before)])
+    except BaseException:
+        os.truncate(path, len(before))
+        _write_at(path, 0, before)
+        raise
+    os.truncate(path, len(content))
+
+
+def _write_at(path: Path, offset: int, content: bytes) -> None:
+    with path.open("r+b") as file:
+        file.seek(offset)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def place(placements: Iterable[Placement]) -> None:

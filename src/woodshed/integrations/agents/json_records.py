@@ -1,6 +1,5 @@
 """Reads a transcript that is a sequence of JSON objects: one a line, a list, or a single one."""
 
-import codecs
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from woodshed.core.sources import Batch
 from woodshed.integrations.agents.calls import call_fields
 from woodshed.integrations.agents.jsonl import LineReader, ReaderState
 from woodshed.integrations.agents.nodes import Node, parse
-from woodshed.integrations.agents.transcript_files import head_of, open_transcript
+from woodshed.integrations.agents.transcript_files import head_of, open_transcript, unmarked
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 _REMEMBERED_RUNS = 200
@@ -132,7 +131,7 @@ def load_document(path: Path, start: int = 0) -> Node:
     with open_transcript(path) as (content, _):
         raw = b"".join(_pieces(content.read))
     try:
-        return Node(parse(raw.removeprefix(codecs.BOM_UTF8)[start:].rstrip(b"\0")))
+        return Node(parse(unmarked(raw)[start:].rstrip(b"\0")))
     except RecursionError as error:
         raise WoodshedError("nested too deeply") from error
     except ValueError as error:

@@ -1,6 +1,5 @@
 """Streams a JSON Lines transcript in batches, going on from where the last read stopped."""
 
-import codecs
 import io
 import json
 import zlib
@@ -123,7 +122,7 @@ class LineReader(ABC, Generic[Line, State]):
 
     def _repair(self, raw: bytes) -> str | None:
         """The slow way, for a BOM, invalid UTF-8, a lone surrogate, or to name the fault."""
-        text = raw.removeprefix(codecs.BOM_UTF8).decode(errors="replace").strip("\0 \t\r\n")
+        text = raw.decode("utf-8-sig", "replace").strip("\0 \t\r\n")
         if not text:
             return None
         try:

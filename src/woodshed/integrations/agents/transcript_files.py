@@ -32,4 +32,9 @@ def open_transcript(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
 
 def head_of(path: Path, size: int = HEAD_BYTES) -> bytes:
     with open_transcript(path) as (content, _):
-        return content.read(size).removeprefix(codecs.BOM_UTF8)
+        return unmarked(content.read(size))
+
+
+def unmarked(start: bytes) -> bytes:
+    """Without a byte-order mark, for the parsers that take bytes."""
+    return start.removeprefix(codecs.BOM_UTF8)

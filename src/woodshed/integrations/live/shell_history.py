@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.machine import Machine
+from woodshed.integrations.documents import decode
 
 _ZSH = re.compile(r"(?s): *(\d{9,10}):\d+;(.*)")
 _BASH_TIME = re.compile(r"#(\d{9,10})")
@@ -35,7 +36,7 @@ def read(path: Path) -> Iterator[Typed]:
     except OSError as error:
         raise WoodshedError(f"Cannot read {path}: {error.strerror}.") from error
     try:
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = decode(raw)
     except UnicodeDecodeError:
         # zsh writes some bytes as 0x83 and the byte with one bit flipped.
         unescaped = re.sub(rb"(?s)\x83(.)", lambda match: bytes([match[1][0] ^ 32]), raw)

@@ -27,7 +27,7 @@ from woodshed.core.tasks import (
     split_of,
 )
 from woodshed.core.text import printable
-from woodshed.integrations.documents import load_toml, read_text
+from woodshed.integrations.documents import load_toml, read_document
 from woodshed.integrations.tasks.dockerfile import Build, read_dockerfile, write_dockerfile
 from woodshed.integrations.tasks.trees import read_tree, write_tree
 
@@ -87,7 +87,7 @@ def load_task(folder: Path, repository: Path | None = None) -> Task:
         build, workdir, seed = _build(folder / "environment", manifest)
     except WoodshedError as error:
         raise WoodshedError(f"{folder} cannot be built in the sandbox: {error}.") from error
-    instruction = _CANARY.sub("", printable(read_text(_own(folder / "instruction.md")))).strip()
+    instruction = _CANARY.sub("", printable(read_document(_own(folder / "instruction.md")))).strip()
     if not instruction:
         raise WoodshedError(f"{folder / 'instruction.md'} is empty. Say what the agent must do.")
     tests = _scripts(folder / "tests", TEST_SCRIPT)
@@ -159,7 +159,7 @@ def _own(path: Path) -> Path:
 def _scripts(folder: Path, entry: str) -> tuple[File, ...]:
     """Bash cannot run what a Windows editor saves, so the entry script is read as text."""
     return tuple(
-        replace(file, content=read_text(_own(folder / entry)).encode())
+        replace(file, content=read_document(_own(folder / entry)).encode())
         if file.path == entry
         else file
         for file in read_tree(folder)
@@ -180,7 +180,7 @@ def _build(folder: Path, manifest: _Manifest) -> tuple[Build, str, Seed]:
             raise WoodshedError(reason)
     # With an image and no Dockerfile, Harbor uploads the whole folder into the workspace.
     plain = f"WORKDIR {environment.workdir or WORKDIR}\n" + ("COPY . ./" if context else "")
-    text = read_text(_own(folder / "Dockerfile")) if "Dockerfile" in paths else plain
+    text = read_document(_own(folder / "Dockerfile")) if "Dockerfile" in paths else plain
     build = read_dockerfile(text, context)
     workdir = build.resolve(environment.workdir or build.workdir or WORKDIR)
     if workdir.split("/")[1] in _RESERVED:

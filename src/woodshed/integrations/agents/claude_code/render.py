@@ -11,9 +11,10 @@ from woodshed.core.placements import Placement
 from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instructions import lesson_line
 from woodshed.integrations.agents.layout import Layout, hook_entries, json_entry, own_file
+from woodshed.integrations.documents import read_text
 
 _MEMORY_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORTS_AGENTS = re.compile(rb"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?![\w/])")
+_IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?![\w/])")
 _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.PROMPT: {"UserPromptSubmit": None},
     Moment.BEFORE_SHELL: {"PreToolUse": "Bash"},
@@ -80,7 +81,7 @@ def _project_file(root: Path, site: Site) -> Path:
     """Any CLAUDE.md, here or above, hides AGENTS.md. So we never create one."""
     for path in (root / "CLAUDE.md", root / ".claude/CLAUDE.md"):
         if path.is_file():
-            imports = _IMPORTS_AGENTS.search(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+            imports = _IMPORTS_AGENTS.search(read_text(path))
             return root / "AGENTS.md" if imports else path
     own = {config_folder(site) / "CLAUDE.md", site.machine.home / ".claude/CLAUDE.md"}
     hiding = (folder / name for folder in (root, *root.parents) for name in _MEMORY_FILES)

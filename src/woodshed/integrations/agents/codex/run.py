@@ -1,7 +1,6 @@
 """Codex as an agent in practice."""
 
 import json
-import tomllib
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from woodshed.core.sandboxes import RELAY_URL
 from woodshed.integrations.agents import logins
 from woodshed.integrations.agents.client import Client, Launch
 from woodshed.integrations.agents.logins import STAND_IN, Login
+from woodshed.integrations.documents import load_toml
 
 _CHATGPT_URL = "https://chatgpt.com/backend-api"
 _ACCOUNT = "stand-in-account"
@@ -79,10 +79,7 @@ class Codex(Client):
     @cached_property
     def _config(self) -> dict[str, Any]:
         path = self._folder / "config.toml"
-        try:
-            return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
-        except (OSError, ValueError) as error:
-            raise WoodshedError(f"Cannot read {path}: {error}.") from error
+        return load_toml(path, dict) if path.exists() else {}
 
     def _saved_login(self, setting: Setting, key_url: str) -> Login:
         path = self._folder / "auth.json"

@@ -53,7 +53,7 @@ class AiderSource:
         problems = []
         with open_transcript(path) as (content, file):
             for number, raw in enumerate(iter(lambda: content.readline(MAX_LINE_BYTES), b""), 1):
-                text = raw.decode(errors="replace").lstrip("\ufeff").rstrip()
+                text = raw.decode("utf-8-sig", "replace").rstrip()
                 # aider ends its own lines with two spaces, so such a line is whole.
                 if not raw.endswith((b"\n", b"  ")):
                     problems.append(f"line {number}: unfinished; it is read when the file grows")

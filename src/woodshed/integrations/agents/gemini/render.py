@@ -11,6 +11,7 @@ from woodshed.core.renderers import Site
 from woodshed.integrations.agents.gemini.read import NAME, config_folder
 from woodshed.integrations.agents.instructions import first_file, lesson_line
 from woodshed.integrations.agents.layout import Layout, hook_entries, json_entry, own_file
+from woodshed.integrations.documents import read_text
 
 # The settings may have comments, so they are searched and not parsed.
 _SETTING = re.compile(
@@ -18,7 +19,7 @@ _SETTING = re.compile(
 )
 # A cloned repository's settings cannot aim a lesson at anything but a Markdown file in its root.
 _FILE_NAME = re.compile(r'"([\w. -]+\.md)"')
-_IMPORTS_AGENTS = re.compile(rb"(?<!\S)@(?:\./)?AGENTS\.md(?![\w/])")
+_IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\./)?AGENTS\.md(?![\w/])")
 _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.PROMPT: {"BeforeAgent": None},
     Moment.BEFORE_SHELL: {"BeforeTool": "run_shell_command"},
@@ -70,7 +71,7 @@ def _files(site: Site) -> list[Path]:
     settings = [site.root / ".gemini", own] if site.root else [own]
     names = next(filter(None, map(_named_files, settings)), ["GEMINI.md"])
     files = [(site.root or own) / name for name in names]
-    texts = (path.read_bytes().removeprefix(b"\xef\xbb\xbf") for path in files if path.is_file())
+    texts = (read_text(path) for path in files if path.is_file())
     if site.root and any(map(_IMPORTS_AGENTS.search, texts)):
         files.append(site.root / "AGENTS.md")
     return files
