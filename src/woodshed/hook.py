@@ -20,6 +20,8 @@ _BLOCK = 2
 _BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _PROMPT = ("UserPromptSubmit", "BeforeAgent")
+_STOP = ("Stop", "AfterAgent")
+_CHANGERS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch", "write_file", "replace")
 _SHELLS = ("Bash", "run_shell_command")
 _MAX_FILE_BYTES = 64 * 1024
 
@@ -40,6 +42,12 @@ def _respond() -> int:
             return _guard(payload, client)
         if job in ("", "examples") and event in _PROMPT:
             _add_examples(payload, client)
+        if job in ("", "hint") and event in _AFTER_TOOL and payload.get("tool_name") in _SHELLS:
+            _give_hints(payload, client)
+        if job in ("", "check") and event in _AFTER_TOOL:
+            _note_work(payload, client)
+        if job in ("", "check") and event in _STOP and (reminder := _due(payload, client)):
+            return _block(reminder)
         if job in ("", "capture") and not (event in _AFTER_TOOL and _has_transcript(payload)):
             from woodshed.integrations.live.capture import capture
 
@@ -71,12 +79,16 @@ def _guard(payload: "Payload", client: str) -> int:
                 advice = guard.get("advice") or guards.advice(
                     guard["avoid"], guard["use"], guard["error"]
                 )
-                sys.stderr.buffer.write(advice.encode(errors="replace") + b"\n")
-                sys.stderr.flush()
-                return _BLOCK
+                return _block(advice)
         except (KeyError, TypeError, AttributeError):
             continue  # One spoilt file does not disarm the others.
     return 0
+
+
+def _block(reason: str) -> int:
+    sys.stderr.buffer.write(reason.encode(errors="replace") + b"\n")
+    sys.stderr.flush()
+    return _BLOCK
 
 
 def _stays_in(root: str, cwd: str, moves: list[str]) -> bool:
@@ -97,9 +109,41 @@ def _add_examples(payload: "Payload", client: str) -> None:
     ]
     if similar := most_alike(payload["prompt"], pairs):
         shown = [f"Request: {request}\nSolution: {solution}" for request, solution in similar]
-        context = "\n\n".join(["Similar requests that were solved here before:", *shown])
-        output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
-        print(json.dumps({"hookSpecificOutput": output}), flush=True)
+        _tell(payload, "\n\n".join(["Similar requests that were solved here before:", *shown]))
+
+
+def _give_hints(payload: "Payload", client: str) -> None:
+    if hints := _for_call("hints", payload, client):
+        from woodshed.integrations.live.reminding import hint
+
+        if cure := hint(payload, hints):
+            _tell(payload, cure)
+
+
+def _note_work(payload: "Payload", client: str) -> None:
+    tool = payload.get("tool_name")
+    if tool in (*_SHELLS, *_CHANGERS) and (checks := _for_call("checks", payload, client)):
+        from woodshed.integrations.live.reminding import note_work
+
+        note_work(payload, checks, in_shell=tool in _SHELLS)
+
+
+def _due(payload: "Payload", client: str) -> str | None:
+    if not (checks := _for_call("checks", payload, client)):
+        return None
+    from woodshed.integrations.live.reminding import reminder
+
+    return reminder(payload, checks)
+
+
+def _for_call(kind: str, payload: "Payload", client: str) -> "list[tuple[str | None, Payload]]":
+    found = _installed(kind, payload.get("cwd") or os.getcwd())
+    return [(root, each) for root, each in found if _is_for(each, client)]
+
+
+def _tell(payload: "Payload", context: str) -> None:
+    output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+    print(json.dumps({"hookSpecificOutput": output}), flush=True)
 
 
 def _is_for(component: "Payload", client: str) -> bool:

@@ -20,6 +20,11 @@ _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.BEFORE_SHELL: {"PreToolUse": "Bash"},
     Moment.PERMISSION: {"PermissionRequest": None},
     Moment.AFTER_TOOL: {"PostToolUse": None, "PostToolUseFailure": None},
+    Moment.AFTER_SHELL: {"PostToolUse": "Bash", "PostToolUseFailure": "Bash"},
+    Moment.AFTER_WORK: {
+        "PostToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit",
+        "PostToolUseFailure": "Bash",
+    },
     Moment.STOP: {"Stop": None},
 }
 

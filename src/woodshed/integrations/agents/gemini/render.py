@@ -25,6 +25,8 @@ _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.BEFORE_SHELL: {"BeforeTool": "run_shell_command"},
     Moment.PERMISSION: {"Notification": None},
     Moment.AFTER_TOOL: {"AfterTool": None},
+    Moment.AFTER_SHELL: {"AfterTool": "run_shell_command"},
+    Moment.AFTER_WORK: {"AfterTool": "run_shell_command|write_file|replace"},
     Moment.STOP: {"AfterAgent": None},
 }
 _HOOK_MILLISECONDS = 10_000
