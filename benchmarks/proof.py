@@ -11,7 +11,6 @@ import argparse
 import os
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -167,17 +166,17 @@ def _five_lessons(workspace: woodshed.Workspace, key: str) -> list[str]:
     return keys
 
 
-def cured_mistake(success_after: float, repeats: int) -> Counter[str]:
-    """A fix that ends a mistake made in every run, while success goes from 80% to this."""
-    random, outcomes = Random(0), Counter[str]()
+def cured_mistake(before: float, after: float, budget: int, repeats: int) -> float:
+    """How often a fix that ends a mistake made in every run is `improved`, as success moves."""
+    random, improved = Random(0), 0
     for seed in range(repeats):
-        test = SequentialTest(45)
-        for task, _ in schedule(TASKS, 45, seed):
-            passed = random.random() < 0.8, random.random() < success_after
+        test = SequentialTest(budget // 2)
+        for task, _ in schedule(TASKS, budget // 2, seed):
+            passed = random.random() < before, random.random() < after
             if verdict := test.add(task, (False, passed[1]), passed):
-                outcomes[verdict.outcome] += 1
+                improved += verdict.outcome == "improved"
                 break
-    return outcomes
+    return improved / repeats
 
 
 def beside_peers(repeats: int) -> dict[str, dict[str, float]]:
@@ -224,9 +223,12 @@ def main() -> int:
     met.append(fooled <= 0.10)
     print(f"| None, any of five tries | 90 each | {fooled:.1%} | | | |", end=" ")
     print("met |\n" if met[-1] else "MISSED |\n", flush=True)
-    for success in (0.8, 0.6, 0.4):
-        share = cured_mistake(success, arguments.repeats)["improved"] / arguments.repeats
-        print(f"Mistake cured, success 80% to {success:.0%}: improved {share:.1%}", flush=True)
+    for before, after in ((0.8, 0.8), (0.8, 0.6), (1.0, 0.8), (0.6, 0.4)):
+        for budget in (10, 40, 90, 300):
+            share = cured_mistake(before, after, budget, arguments.repeats)
+            met.append(before == after or share <= 0.05)
+            case = f"Mistake cured, success {before:.0%} to {after:.0%}, {budget} runs"
+            print(f"{case}: improved {share:.1%}", "" if met[-1] else "MISSED", flush=True)
     if arguments.peers:
         sys.path.append(str(arguments.peers))
         with tempfile.TemporaryDirectory() as home:

@@ -84,7 +84,8 @@ def test_a_real_client_finishes_a_trial(cli, repo, home, monkeypatch, agent, pro
         trial = cli("prove", lesson, "--max-runs", 10, "--json").json
 
     assert trial["plan"]["candidate"]["agent"] == agent
-    assert (trial["outcome"], trial["runs"], trial["retries"]) == ("improved", 10, 0)
+    assert (trial["outcome"], trial["runs"], trial["retries"]) == ("inconclusive", 10, 0)
+    assert trial["effect"] == 1 and trial["conclusion"].endswith("not show that success held.")
     without, with_it = trial["baseline"], trial["candidate"]
     assert (without["passed"], with_it["passed"]) == (5, 5)
     assert (without["recurred"], with_it["recurred"]) == (5, 0)

@@ -8,7 +8,7 @@ import pytest
 
 import woodshed
 from woodshed.core.statistics.boundary import Boundary
-from woodshed.core.statistics.sequential import alpha_for, detectable_effect
+from woodshed.core.statistics.sequential import SequentialTest, alpha_for, detectable_effect
 
 
 def verdicts(before, after, max_runs, repeats):
@@ -57,6 +57,17 @@ def test_large_effects_are_found_early_in_both_directions():
 def test_the_effect_that_is_said_to_be_detectable_is_found_four_times_in_five(max_runs):
     half = detectable_effect(max_runs // 2) / 2
     assert 0.74 < share(verdicts(0.5 - half, 0.5 + half, max_runs, 300), "improved") < 0.9
+
+
+@pytest.mark.parametrize("pairs", [5, 45])
+def test_ending_the_mistake_does_not_hide_a_fall_in_success(pairs):
+    random, found = Random(0), []
+    for _ in range(1000):
+        test = SequentialTest(pairs)
+        runs = ((random.random() < 0.8, random.random() < 0.6) for _ in range(pairs))
+        said = (test.add(n % 20, (False, passed[1]), passed) for n, passed in enumerate(runs))
+        found.append(next(filter(None, said)))
+    assert share(found, "improved") <= 0.05
 
 
 def test_a_budget_that_cannot_prove_anything_says_so():

@@ -10,6 +10,8 @@ from support.simulated import MISTAKE, REMEDY, Simulated, played, tasks
 
 from woodshed import Terms, WoodshedError
 from woodshed.core.attempts import Ending
+from woodshed.core.components import Guard
+from woodshed.core.conclusions import conclusion
 from woodshed.core.guards import BLOCKED
 from woodshed.core.profiles import Change, Profile
 from woodshed.core.proposals import Author
@@ -47,7 +49,7 @@ def test_a_fix_that_ends_the_mistake_is_proven_even_where_every_run_passes(prove
         lambda taught, _: played(True, REMEDY) if taught else played(True, MISTAKE, REMEDY)
     )
     assert (trial.plan.metric, trial.verdict.outcome) == ("finding", "improved")
-    assert len(prove.practice.calls) == trial.verdict.runs < 30
+    assert len(prove.practice.calls) == trial.verdict.runs < 60
     assert [each.recurred for each in trial.totals()] == [trial.verdict.runs / 2, 0]
     shown = cli("proposals", "show", lesson.id, "--json").json
     assert (shown["evidence"], shown["trials"][0]["id"]) == ("improved", trial.id)
@@ -59,7 +61,7 @@ def test_a_fix_that_ends_the_mistake_is_proven_even_where_every_run_passes(prove
     [
         ("npm test > output.txt 2>&1", "", 1, True),
         ("npm test &> output.txt; echo done", "done", 0, True),
-        ("npm test > output.txt 2>&1", BLOCKED, 2, False),
+        ("npm test > output.txt 2>&1", BLOCKED, 2, True),
         ("pnpm vitest run > output.txt", "", 1, False),
         ("echo 'npm test' > notes.txt", "", 0, False),
     ],
@@ -72,10 +74,49 @@ def test_a_mistake_counts_when_its_error_goes_to_a_file(prove, command, output, 
 def test_doing_nothing_cannot_win_and_cannot_be_approved(prove, cli, lesson):
     trial = prove(lambda taught, _: played(False) if taught else played(True, MISTAKE, REMEDY))
     assert trial.verdict.outcome == "regressed"
-    assert prove(helps, max_runs=2).verdict.outcome == "inconclusive"
+    again = prove(helps, agent="codex")
+    assert again.verdict.outcome == "improved" and "That stands" in again.note
     assert "regressed" in cli("review", lesson.id, "--approve", status=1).err
-    prove(helps)
-    cli("review", lesson.id, "--approve")
+
+
+def test_a_broken_regression_task_stands_whoever_replays_it(workspace, cli, lesson):
+    for agent, behave, canonical in (
+        ("claude-code", lambda taught, _: not taught, CANONICAL),
+        ("codex", lambda *_: True, CANONICAL),
+        ("codex", None, ()),
+    ):
+        terms = Terms(agent=agent, regression_tasks=canonical)
+        Simulated(behave).trials(workspace).replay(lesson.id, terms)
+        assert "broke the regression" in cli("review", lesson.id, "--approve", status=1).err
+
+
+@pytest.mark.parametrize(("flails", "improved"), [(1, False), (3, True)])
+def test_a_guard_is_judged_by_the_calls_that_it_saves(prove, workspace, lesson, flails, improved):
+    guard = Guard(id="6a4d00c0de00", avoid="npm test", use="pnpm vitest run", error="Missing")
+    save(workspace, replace(lesson, change=Change(add=guard)))
+    stopped = MISTAKE | {"output": BLOCKED}
+    trial = prove(
+        lambda taught, _: played(True, *[stopped] if taught else [MISTAKE] * flails, REMEDY)
+    )
+    without, with_it = trial.totals()
+    assert (trial.verdict.outcome == "improved") is improved
+    assert (without.calls_per_run, with_it.calls_per_run) == (flails + 1, 2)
+    assert with_it.recurred == with_it.runs
+
+
+@pytest.mark.parametrize(
+    ("untaught", "max_runs", "ending"),
+    [
+        ((MISTAKE,), 10, "passed with it and 5 without); this does not show that success held."),
+        ((MISTAKE,), 90, "that it helps on other work or with another agent."),
+        ((), 90, "even without the change; this does not show that it prevents it."),
+    ],
+)
+def test_the_conclusion_says_what_was_not_shown(prove, untaught, max_runs, ending):
+    trial = prove(lambda taught, _: played(True, *() if taught else untaught), max_runs=max_runs)
+    said = conclusion(trial)
+    assert said.startswith("For claude-code on ") and said.endswith(ending)
+    assert f"{len(trial.results)} runs, {len(trial.results)}k tokens" in said
 
 
 @pytest.mark.parametrize(("broken", "outcome"), [((), "improved"), ("012", "regressed")])

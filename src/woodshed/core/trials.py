@@ -11,6 +11,7 @@ from woodshed.core.statistics.sequential import (
     SequentialTest,
     Verdict,
     alpha_for,
+    can_show_success_holds,
     detectable_effect,
 )
 
@@ -21,6 +22,7 @@ class Metric(StrEnum):
     SUCCESS = "success"
     FINDING = "finding"
     """Pass without the finding's mistake."""
+    CALLS = "calls"
     TOKENS = "tokens"
     TIME = "time"
     """Pass, and spend less than the other run of the pair."""
@@ -73,6 +75,10 @@ class TrialPlan(Record, frozen=True, kw_only=True):
     def detectable_effect(self) -> float | None:
         return detectable_effect(self.max_pairs, alpha_for(self.attempt))
 
+    @property
+    def can_show_success_holds(self) -> bool:
+        return self.metric is Metric.SUCCESS or can_show_success_holds(self.max_pairs)
+
 
 class Result(Record, frozen=True, kw_only=True):
     """One run that counts."""
@@ -86,6 +92,10 @@ class Result(Record, frozen=True, kw_only=True):
     tokens: int | None = None
     """Fresh ones: all but cache reads."""
     seconds: float = 0
+    calls: int | None = None
+    """Of tools, with those that a guard stopped."""
+    dollars: float | None = None
+    """At list prices."""
 
 
 class Pair(Record, frozen=True, kw_only=True):
@@ -100,6 +110,8 @@ class Pair(Record, frozen=True, kw_only=True):
 def _scores(run: Result, other: Result, metric: Metric) -> bool:
     if metric is Metric.FINDING:
         return run.passed and not run.recurred
+    if metric is Metric.CALLS and run.passed and other.passed:
+        return run.calls is not None and other.calls is not None and run.calls < other.calls
     if metric is Metric.TOKENS and run.passed and other.passed:
         return run.tokens is not None and other.tokens is not None and run.tokens < other.tokens
     if metric is Metric.TIME and run.passed and other.passed:
@@ -115,19 +127,28 @@ class Totals(Record, frozen=True, kw_only=True):
     recurred: int | None
     tokens_per_run: int | None
     seconds_per_run: float | None
+    calls_per_run: float | None = None
+    dollars_per_run: float | None = None
 
 
 def totals(results: Iterable[Result]) -> Totals:
     runs = list(results)
-    tokens = [each.tokens for each in runs if each.tokens is not None]
+    tokens = _mean(each.tokens for each in runs)
     recurred = [each.recurred for each in runs if each.recurred is not None]
     return Totals(
         runs=len(runs),
         passed=sum(each.passed for each in runs),
         recurred=sum(recurred) if recurred else None,
-        tokens_per_run=round(sum(tokens) / len(tokens)) if tokens else None,
-        seconds_per_run=sum(each.seconds for each in runs) / len(runs) if runs else None,
+        tokens_per_run=None if tokens is None else round(tokens),
+        seconds_per_run=_mean(each.seconds for each in runs),
+        calls_per_run=_mean(each.calls for each in runs),
+        dollars_per_run=_mean(each.dollars for each in runs),
     )
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [each for each in values if each is not None]
+    return sum(known) / len(known) if known else None
 
 
 class Trial(Record, frozen=True, kw_only=True):

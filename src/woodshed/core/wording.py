@@ -12,6 +12,7 @@ NO_DATA = "no data"
 METRICS = {
     Metric.SUCCESS: "runs that pass",
     Metric.FINDING: "runs that pass without making the mistake",
+    Metric.CALLS: "runs that pass in fewer tool calls than the other of their pair",
     Metric.TOKENS: "runs that pass on fewer tokens than the other of their pair",
     Metric.TIME: "runs that pass sooner than the other of their pair",
 }

@@ -62,7 +62,8 @@ _USUAL = Terms()
 
 class Trials:
     """`confirm` gets the agent's and the sandbox's questions. `announce` sees the plan and its
-    cost before anything is spent, and can raise to stop there. `progress` follows every run.
+    cost once the sandbox and the login are known to work, before anything is spent, and can raise
+    to stop there. `progress` follows every run.
     """
 
     def __init__(self, context: Context, open_practice: OpenPractice = open_runner) -> None:
@@ -105,11 +106,13 @@ class Trials:
         with self._context.store.read() as db:
             finding = findings.find(db, proposal.finding) if proposal.finding else None
             tasks = planning.judges(db, proposal, tasks)
-        plan = self._plan(baseline, candidate, tasks, terms, planning.aim(finding, terms.metric))
+        aim = planning.aim(finding, terms.metric, proposal.change.kind)
+        plan = self._plan(baseline, candidate, tasks, terms, aim)
         trial = planning.new_trial(proposal.title, self._context.projects()[0], plan, proposal)
         canonical = self._regression_tasks(terms) if terms.regression else ()
-        trial = self._announce(trial, terms, announce, len(canonical))
         with self._open(self._context, confirm) as practice:
+            login = practice.prepare(candidate, tasks)
+            trial = self._announce(trial, terms, announce, login, len(canonical))
             trial = self._run(practice, trial, tasks, terms, progress)
             if trial.verdict is None or trial.verdict.outcome is Proof.INVALID:
                 return trial
@@ -126,7 +129,9 @@ class Trials:
                 if replay.checks is Checks.FAILED:
                     return self._noted(trial, self._roll_back(proposal, _breakage(replay)))
         admitted = Autonomy(self._context).admit(proposal.id)
-        return self._noted(trial, admitted or self._retire(proposal, trial))
+        return self._noted(
+            trial, planning.standing_failure(proposal) or admitted or self._retire(proposal, trial)
+        )
 
     def compare(
         self,
@@ -144,8 +149,8 @@ class Trials:
         baseline, candidate = self._cast(baseline, terms), self._cast(candidate, terms)
         plan = self._plan(baseline, candidate, tasks, terms, planning.aim(None, terms.metric))
         trial = planning.new_trial(name, self._context.projects()[0], plan)
-        trial = self._announce(trial, terms, announce, 0)
         with self._open(self._context, confirm) as practice:
+            trial = self._announce(trial, terms, announce, practice.prepare(candidate, tasks), 0)
             return self._run(practice, trial, tasks, terms, progress)
 
     def replay(
@@ -239,7 +244,12 @@ class Trials:
         )
 
     def _announce(
-        self, trial: Trial, terms: Terms, announce: Announce | None, regression_tasks: int
+        self,
+        trial: Trial,
+        terms: Terms,
+        announce: Announce | None,
+        login: str | None,
+        regression_tasks: int,
     ) -> Trial:
         with self._context.store.read() as db:
             trial = planning.resumed_or_counted(
@@ -247,7 +257,7 @@ class Trials:
             )
             estimate = planning.estimate(db, trial, self._parallel(terms)) if announce else None
         if announce and estimate:
-            announce(trial, replace(estimate, regression_tasks=regression_tasks))
+            announce(trial, replace(estimate, regression_tasks=regression_tasks, login=login))
         return trial
 
     def _run(

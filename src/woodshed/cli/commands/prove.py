@@ -31,8 +31,8 @@ def prove(
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The agent's model.")] = None,
     metric: Annotated[
-        Literal["finding", "success", "tokens", "time"] | None,
-        typer.Option(help="What should improve. Default: the finding's mistake."),
+        Literal["finding", "success", "calls", "tokens", "time"] | None,
+        typer.Option(help="What should improve. Default: the mistake; calls for a guard or hint."),
     ] = None,
     parallel: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Runs at a time.")
@@ -71,11 +71,13 @@ def _prove(
     as_json: bool,
 ) -> None:
     from woodshed.cli.views import trials as view
-    from woodshed.cli.views.terminal import next_step, show
+    from woodshed.cli.views.terminal import next_step, prose, show
+    from woodshed.core.conclusions import conclusion
     from woodshed.core.proposals import Proof
+    from woodshed.loop.prove.planning import standing_failure
 
     def announce(trial: "Trial", estimate: "Estimate") -> None:
-        view.show_plan(trial, estimate)
+        view.show_plan(trial, estimate, standing_failure(workspace.proposals.get(key)))
         if terms.max_runs is None and not confirm("Go ahead?"):
             raise RefusedError("Nothing was run. Agree to the cost with --max-runs N, or --yes.")
 
@@ -97,6 +99,8 @@ def _prove(
         if replay:
             show("")
             view.show_replay(replay)
+        if sentence := conclusion(trial):
+            show("", prose(sentence))
         if step := view.next_command(workspace.proposals.get(key), trial):
             show("", next_step(step))
     if trial.verdict is None or trial.verdict.outcome is Proof.INVALID:
@@ -112,7 +116,10 @@ def _replay(
 ) -> None:
     from woodshed.cli.views.terminal import prose, show
     from woodshed.cli.views.trials import replay_json, show_replay
+    from woodshed.loop.prove.planning import standing_failure
 
+    if warning := standing_failure(workspace.proposals.get(key)):
+        typer.echo(warning, err=True)
     replay = workspace.trials.replay(key, terms, confirm=confirm)
     raised = [each for each in workspace.status().alerts if each.at > replay.at]
     if as_json:

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from woodshed.cli.views.terminal import console, fields, plain, prose, show, table
 from woodshed.core import wording
+from woodshed.core.conclusions import conclusion
 from woodshed.core.proposals import Checks, Proof, Proposal, ProposalStatus
 from woodshed.core.regression import Replay
 from woodshed.core.statistics.sequential import Verdict
@@ -17,6 +18,7 @@ from woodshed.core.trials import Metric, Totals, Trial, TrialStatus
 from woodshed.loop.prove.planning import Estimate
 
 _STYLES = {Proof.IMPROVED: "green", Proof.NO_WORSE: "green", Proof.INCONCLUSIVE: "yellow"}
+_TOO_FEW = "too few runs to show that task success holds, unless it rises. Raise --max-runs."
 
 
 def trial_json(trial: Trial) -> dict[str, Any]:
@@ -24,7 +26,8 @@ def trial_json(trial: Trial) -> dict[str, Any]:
     names = Verdict.__struct_fields__
     verdict = {name: getattr(trial.verdict, name, None) for name in names}
     tasks = [{"task": task, **_arms(trial.totals(task))} for task, _ in trial.plan.tasks]
-    return msgspec.structs.asdict(trial) | verdict | _arms(trial.totals()) | {"tasks": tasks}
+    added = {"tasks": tasks, "conclusion": conclusion(trial)}
+    return msgspec.structs.asdict(trial) | verdict | _arms(trial.totals()) | added
 
 
 def replay_json(replay: Replay) -> dict[str, Any]:
@@ -36,7 +39,7 @@ def _arms(both: tuple[Totals, Totals]) -> dict[str, Totals]:
     return {"baseline": both[0], "candidate": both[1]}
 
 
-def show_plan(trial: Trial, estimate: Estimate) -> None:
+def show_plan(trial: Trial, estimate: Estimate, warning: str | None = None) -> None:
     """On standard error, with the progress, so that it also comes before `--json`."""
     plan, player = trial.plan, trial.plan.candidate
     resumed = f"trial {trial.id}, after {count(len(trial.results), 'run')}"
@@ -45,10 +48,13 @@ def show_plan(trial: Trial, estimate: Estimate) -> None:
         ("Resumes", resumed if trial.unfinished else None),
         ("Tests", "its removal: the live profile, without it and with" if trial.removal else None),
         ("Agent", " with ".join(filter(None, (player.command or player.agent, player.model)))),
+        ("Login", estimate.login),
         ("Counts", f"{wording.METRICS[plan.metric]}, on {count(len(plan.tasks), 'task')}"),
         ("Cost", _cost(estimate)),
         ("Detects", _detectable(plan.detectable_effect)),
+        ("Limit", None if plan.can_show_success_holds else _TOO_FEW),
         ("Try", tries if plan.attempt > 1 else None),
+        ("Note", warning),
     ]
     lines = (Text.assemble((f"{label:9}", "dim"), plain(text)) for label, text in rows if text)
     console(stderr=True).print(prose(trial.name, "bold"), *lines, sep="\n", soft_wrap=True)
@@ -57,6 +63,7 @@ def show_plan(trial: Trial, estimate: Estimate) -> None:
 def _cost(estimate: Estimate) -> str:
     parts = [f"at most {count(estimate.runs, 'run')}"]
     parts += [f"about {wording.amount(estimate.tokens)} tokens"] if estimate.tokens else []
+    parts += [wording.money(estimate.dollars)] if estimate.dollars else []
     parts += [wording.duration(estimate.seconds)] if estimate.seconds else []
     basis = f" (going by {estimate.basis} runs)" if estimate.basis else ""
     extra = estimate.regression_tasks
@@ -140,7 +147,9 @@ def _figures(trial: Trial, verdict: Verdict) -> list[tuple[str, str | None]]:
         ("Rate", f"{rates} ({wording.METRICS[trial.plan.metric]})"),
         ("Passed", None if trial.plan.metric is Metric.SUCCESS else passed),
         ("Mistake", _change(without.recurred, with_it.recurred, without.runs)),
+        ("Calls", _per_run(without.calls_per_run, with_it.calls_per_run, "{:.1f}".format)),
         ("Tokens", _tokens(without, with_it) or "not reported by this agent"),
+        ("Time", _per_run(without.seconds_per_run, with_it.seconds_per_run, wording.duration)),
         ("Runs", f"{verdict.runs} of {trial.plan.max_runs}{retried} · trial {trial.id}"),
     ]
 
@@ -150,10 +159,13 @@ def _change(before: int | None, after: int | None, runs: int) -> str | None:
 
 
 def _tokens(without: Totals, with_it: Totals) -> str | None:
-    before, after = without.tokens_per_run, with_it.tokens_per_run
+    return _per_run(without.tokens_per_run, with_it.tokens_per_run, wording.amount)
+
+
+def _per_run(before: float | None, after: float | None, worded: Callable[[Any], str]) -> str | None:
     if not before or after is None:
         return None
-    return f"{wording.amount(before)} → {wording.amount(after)} a run ({after / before - 1:+.0%})"
+    return f"{worded(before)} → {worded(after)} a run ({after / before - 1:+.0%})"
 
 
 def _tasks(trial: Trial) -> Any:
@@ -194,7 +206,7 @@ def next_command(proposal: Proposal, trial: Trial) -> str | None:
     key = proposal.id[:8]
     if trial.verdict is None or trial.verdict.outcome is Proof.INVALID:
         return f"woodshed prove {key}"
-    harms = trial.verdict.outcome is Proof.REGRESSED or proposal.regression is Checks.FAILED
+    harms = proposal.evidence is Proof.REGRESSED or proposal.regression is Checks.FAILED
     approved = proposal.status is ProposalStatus.APPROVED
     if harms and (proposal.waiting or approved):
         return f"woodshed review {key} --reject"

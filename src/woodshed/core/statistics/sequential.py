@@ -17,7 +17,9 @@ MARGIN = 0.10
 
 _HARM_ALPHA = 0.025
 _ACROSS_TASKS_Z = 1.28
-_HOLDING_MARGIN, _HOLDING_Z = 0.15, 1.5
+_HOLDING_Z = 2.0
+"""Success must clear its margin by this much at the last pair, and by more before it (O'Brien
+and Fleming). A fall of just the margin then gets through about 4% of the time."""
 _HOPELESS_Z = 1.15
 """A trial stops once its chance of crossing a boundary is under one in eight."""
 _ON_COURSE_Z = 0.35
@@ -54,6 +56,16 @@ def detectable_effect(max_pairs: int, alpha: float = ALPHA) -> float | None:
         return None
     needed = _PEEKING_COST * _z_of(1 - alpha) + _z_of(0.8)
     return min(needed * sqrt(0.5 / max_pairs), 1.0)
+
+
+def success_margin(max_pairs: int) -> float:
+    """The fall in task success that `improved` rules out. A larger budget must show more."""
+    return round(min(max(0.2 * sqrt(45 / max_pairs), MARGIN), 0.2), 2)
+
+
+def can_show_success_holds(max_pairs: int) -> bool:
+    """Whether that can be shown where every run passes, which is the best case for a tie."""
+    return Counts(pairs=max_pairs).score(-success_margin(max_pairs)) > _HOLDING_Z
 
 
 def schedule(tasks: int, pairs: int, seed: int | None) -> Iterator[tuple[int, bool]]:
@@ -117,7 +129,12 @@ class SequentialTest:
         return self._metric.z_across_tasks > _ACROSS_TASKS_Z
 
     def _success_holds(self) -> bool:
-        return not self._success.losses or self._success.score(-_HOLDING_MARGIN) > _HOLDING_Z
+        """Seeing no loss in a few pairs is no proof that there is none."""
+        success = self._success
+        if success == self._metric:  # The gain is one in success itself.
+            return True
+        needed = _HOLDING_Z / sqrt(success.pairs / self._max_pairs)
+        return success.score(-success_margin(self._max_pairs)) > needed
 
     def _is_no_worse(self) -> bool:
         """Tasks that never pass, or a single task, could not have shown a loss."""
@@ -142,7 +159,8 @@ class SequentialTest:
         if gained and not self._is_spread():
             return self.verdict(Proof.INCONCLUSIVE, "The gain rests on too few tasks.")
         if gained:
-            return self.verdict(Proof.INCONCLUSIVE, "It gained, but task success may have dropped.")
+            reason = "It gained, but this budget could not show that task success held."
+            return self.verdict(Proof.INCONCLUSIVE, reason)
         if self._is_no_worse():
             reason = f"No gain was shown, and a loss of {MARGIN * 100:.0f} points is ruled out."
             return self.verdict(Proof.NO_WORSE, reason)

@@ -15,14 +15,13 @@ from msgspec.structs import replace
 from woodshed.core.agents import UsageLimitError
 from woodshed.core.attempts import Attempt, Ending
 from woodshed.core.errors import WoodshedError
-from woodshed.core.events import ToolCall
 from woodshed.core.profiles import Profile
-from woodshed.core.proposals import Proposal
+from woodshed.core.proposals import Checks, Proposal
 from woodshed.core.records import fingerprint, now
 from woodshed.core.regression import Metrics, Replay, Replayed, Standing
 from woodshed.core.tasks import Task
 from woodshed.core.text import one_line
-from woodshed.loop.prove.attempts import Practice, tokens_of, with_retries
+from woodshed.loop.prove.attempts import Practice, calls_of, tokens_of, with_retries
 from woodshed.store import proposals, replays
 from woodshed.store.database import Store, Transaction
 
@@ -104,7 +103,9 @@ def conclude(
     )
     replays.add(db, replay, user)
     if proposal and (latest := proposals.find(db, proposal.id)).digest == proposal.digest:
-        judged = replace(latest, regression=replay.checks)
+        # Or another agent, fewer tasks or luck would clear a harmful change for approval.
+        stands = latest.regression is Checks.FAILED
+        judged = latest if stands else replace(latest, regression=replay.checks)
         proposals.put(db, judged, user, "replayed", checks=replay.checks)
     return replay
 
@@ -113,7 +114,7 @@ def _metrics(attempt: Attempt) -> Metrics:
     return Metrics(
         run=attempt.run,
         passed=attempt.passed,
-        calls=sum(isinstance(event, ToolCall) for event in attempt.events),
+        calls=calls_of(attempt),
         tokens=tokens_of(attempt),
         seconds=attempt.seconds,
     )

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from woodshed.core.components import ComponentKind
 from woodshed.core.errors import RefusedError, UsageError
 from woodshed.core.findings import Finding, FindingKind, RecoveryKind
 from woodshed.core.profiles import Profile
-from woodshed.core.proposals import Proposal, ProposalStatus
+from woodshed.core.proposals import Checks, Proof, Proposal, ProposalStatus
 from woodshed.core.records import Record, fingerprint, now
 from woodshed.core.reports import stats_of
 from woodshed.core.tasks import Split, Task
@@ -19,6 +20,8 @@ from woodshed.store.database import Transaction
 
 _MISTAKES = (FindingKind.FAILURE, FindingKind.FRICTION)
 _ABOUT_A_COMMAND = (RecoveryKind.VARIANT, RecoveryKind.PREREQUISITE, RecoveryKind.FOLDER)
+_AFTER_THE_FACT = (ComponentKind.GUARD, ComponentKind.HINT)
+"""These act once the agent has made the mistake, so all that they can do is make it cheaper."""
 _ENOUGH_DRILLS = 4
 _CLOSED = (ProposalStatus.REJECTED, ProposalStatus.SUPERSEDED)
 
@@ -32,6 +35,9 @@ class Estimate(Record, frozen=True, kw_only=True):
     basis: str | None
     """The runs that the figures come from: `practice` or `field`."""
     regression_tasks: int = 0
+    dollars: float | None = None
+    login: str | None = None
+    """What the runs are charged to."""
 
 
 def arms(db: Transaction, proposal: Proposal) -> tuple[Profile, Profile]:
@@ -57,6 +63,15 @@ def check_reach(proposal: Proposal, player: Profile) -> None:
         raise UsageError(f"This fix is only for {', '.join(meant_for)}, not for {player.agent}.")
 
 
+def standing_failure(proposal: Proposal) -> str | None:
+    """What no later trial can take back."""
+    if proposal.evidence is Proof.REGRESSED:
+        return "An earlier trial found harm. That stands until the change itself changes."
+    if proposal.regression is Checks.FAILED:
+        return "It broke a regression task earlier. That stands until the change itself changes."
+    return None
+
+
 def judges(db: Transaction, proposal: Proposal, tasks: Sequence[Task]) -> list[Task]:
     """Leaves out the tasks on which the runs that inspired a proposal were made."""
     inspiring = (runs.get(db, run_id) for run_id in proposal.runs)
@@ -78,7 +93,9 @@ def held_out(tasks: Sequence[Task], finding: str | None) -> list[Task]:
     return drills + ordinary or tasks
 
 
-def aim(finding: Finding | None, metric: Metric | None) -> tuple[Metric, Target | None]:
+def aim(
+    finding: Finding | None, metric: Metric | None, kind: ComponentKind | None = None
+) -> tuple[Metric, Target | None]:
     if finding is None or finding.kind not in _MISTAKES:
         if metric is Metric.FINDING:
             raise UsageError("This fix is not for a mistake that could recur. Pick another metric.")
@@ -87,7 +104,7 @@ def aim(finding: Finding | None, metric: Metric | None) -> tuple[Metric, Target 
     if fix and fix.kind in _ABOUT_A_COMMAND:
         use = fix.use if fix.kind is RecoveryKind.VARIANT else None
         target = replace(target, avoid=fix.avoid, use=use)
-    return metric or Metric.FINDING, target
+    return metric or (Metric.CALLS if kind in _AFTER_THE_FACT else Metric.FINDING), target
 
 
 def frozen(tasks: Sequence[Task]) -> tuple[tuple[str, str], ...]:
@@ -156,7 +173,10 @@ def estimate(db: Transaction, trial: Trial, parallel: int) -> Estimate:
     if past.runs:
         tokens = past.tokens_per_run and past.tokens_per_run * left
         seconds = (past.seconds_per_run or 0) * left / parallel
-        return Estimate(runs=left, tokens=tokens, seconds=seconds, basis="practice")
+        dollars = past.dollars_per_run and past.dollars_per_run * left
+        return Estimate(
+            runs=left, tokens=tokens, seconds=seconds, dollars=dollars, basis="practice"
+        )
     field = [run for run in runs.field(db, (trial.project,), 200) if run.source == player.agent]
     per_run = stats_of(field).tokens_per_run
     basis = "field" if per_run else None

@@ -22,15 +22,16 @@ def recurred(
     if any(occurrence.cause in target.causes for occurrence in seen):
         return True
     calls = (each for each in attempt.events if isinstance(each, ToolCall))
-    return any(_hides_it(part, target) for call in calls for part in call.parts or (call,))
+    return any(_goes_unseen(part, target) for call in calls for part in call.parts or (call,))
 
 
-def _hides_it(call: ToolCall, target: Target) -> bool:
-    """The bad command with its error sent to a file, where no detector can read it."""
-    command = call.command or ""
-    if not target.avoid or ">" not in command or guards.BLOCKED in (call.output or ""):
+def _goes_unseen(call: ToolCall, target: Target) -> bool:
+    """The bad command where no detector reads its error: stopped by a guard, or sent to a file."""
+    command, stopped = call.command or "", guards.BLOCKED in (call.output or "")
+    if not target.avoid or not (stopped or ">" in command):
         return False
     if target.use is None:
-        return call.failed and bool(guards.folders_met(command, guards.shape_of(target.avoid), []))
+        met = guards.folders_met(command, guards.shape_of(target.avoid), [])
+        return (stopped or call.failed) and bool(met)
     guard = Guard(id="", avoid=target.avoid, use=target.use, error="")
     return bool(guards.folders_met(command, *guard.shapes))

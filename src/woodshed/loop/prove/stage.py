@@ -24,14 +24,20 @@ from woodshed.core.tasks import Task
 from woodshed.core.text import one_line
 from woodshed.core.trials import Arm, Result, Trial, TrialPlan, TrialStatus
 from woodshed.loop.prove import planning
-from woodshed.loop.prove.attempts import TRIES, Practice, tokens_of, with_retries
+from woodshed.loop.prove.attempts import (
+    TRIES,
+    Practice,
+    calls_of,
+    dollars_of,
+    tokens_of,
+    with_retries,
+)
 from woodshed.loop.prove.recurrence import recurred
 from woodshed.store import proposals, trials
 from woodshed.store.database import Store, Transaction
 
 Progress = Callable[[Trial], None]
 
-_CLEARING = (Proof.IMPROVED, Proof.NO_WORSE)
 _PAUSE_SECONDS = 900
 """Where the provider does not say when its limit lifts."""
 
@@ -136,6 +142,8 @@ class Prover:
             recurred=recurred(target, attempt, folder, self.detectors) if target else None,
             tokens=tokens_of(attempt),
             seconds=attempt.seconds,
+            calls=calls_of(attempt),
+            dollars=dollars_of(attempt),
         )
         trial = replace(trial, results=(*trial.results, result))
         with self.store.write() as db:
@@ -163,8 +171,8 @@ class Prover:
         proposal = proposals.find(db, trial.proposal)
         if proposal.digest == trial.proposal_digest:
             outcome = trial.verdict.outcome
-            # Or a trial too small to show anything would clear a harmful change for approval.
-            stands = proposal.evidence is Proof.REGRESSED and outcome not in _CLEARING
+            # Or another agent, other tasks or luck would clear a harmful change for approval.
+            stands = proposal.evidence is Proof.REGRESSED
             judged = proposal if stands else replace(proposal, evidence=outcome)
             proposals.put(db, judged, self.user, "tested", trial=trial.id, outcome=outcome)
 
