@@ -34,5 +34,6 @@ class Opportunity(Record, frozen=True, kw_only=True):
 
 
 def opportunity_of(finding: Finding) -> Opportunity | None:
-    found = finding.details.get("opportunity")
+    """Of an opportunity, or of a strategy whose steps are all commands."""
+    found = finding.details.get("opportunity") or finding.details.get("tool")
     return msgspec.convert(found, Opportunity) if found else None

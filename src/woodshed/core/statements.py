@@ -7,15 +7,18 @@ from woodshed.core.text import one_line
 _MAX_CHARS = 600
 """Longer messages are briefs and pasted logs, not reactions."""
 
+_THE_WORK = r"(?:that|this|it|(?:that|this|the|your) (?:fix|change|task|patch|solution))"
 _COMPLAINT = re.compile(
     r"^(?:no|nope)[,.! ]+(?:you|that'?s|that is|this is|it'?s)\b.{0,40}\b(?:wrong|not|incorrect)\b"
     r"|^(?:no[,.! ]+)?(?:that|this|it)(?:'s| is| was) (?:wrong|incorrect|not (?:right|what i))"
-    r"|\b(?:that|this|it) (?:did ?n[o']t|does ?n[o']t) (?:work|help|fix)"
+    rf"|\b{_THE_WORK} (?:did ?n[o']t|does ?n[o']t) (?:work|help|fix)"
+    rf"|^{_THE_WORK} (?:failed|was (?:not successful|unsuccessful|a failure))[.! ]*$"
     r"|\bstill (?:fail|broken|not work|does ?n[o']t work|the same error|getting)"
     r"|\byou (?:broke|got (?:that|it|this) wrong)"
 )
 _PRAISE = re.compile(
-    r"\b(?:that|this|it) (?:works|worked|fixed it|did it|did the trick)\b|\bworks now\b|^lgtm\b"
+    rf"\b{_THE_WORK} (?:works|worked|fixed it|did it|did the trick|was (?:successful|a success))\b"
+    r"|\bworks now\b|^lgtm\b"
     r"|^(?:perfect|great|excellent|looks good|nice work|well done)"
     r"[.!, ]*(?:thanks|thank you)?[.! ]*$"
 )

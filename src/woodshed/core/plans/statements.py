@@ -30,6 +30,8 @@ _SCRIPT = re.compile(r"[\w./-]+\.(?:py|sh|[cm]?[jt]s|rb|pl)")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|ruby|perl|tsx|bun")
 _CHORES = {"gh", "mkdir", "chmod", "kill", "pkill", "open", "curl", "wget", "ssh"}
 _GIT_STEPS = {"fetch", "pull", "rebase", "merge", "stash", "bisect", "submodule", "lfs"}
+_RUNNERS = {"run", "exec", "x", "dlx"}
+_WITH_VALUE = {"--filter", "--cwd", "--cd", "--dir", "--prefix", "--name", "--project", "--with"}
 _MAX_CHARS = 600
 
 Words = tuple[str, ...]
@@ -98,11 +100,29 @@ def _statement(stages: list[list[str]], folder: str | None) -> Statement:
     while start < len(first) - 1 and _WRAPPER.fullmatch(first[start]):
         start += 1
     # Operands never change the kind of job, and without them most commands are in the cache.
-    head = tuple(word if len(word) < 40 else "…" for word in first[start : start + 4])
+    job = _without_options(first[start:])
+    head = tuple(word if len(word) < 40 else "…" for word in job[:4])
     name, checks, edits = _job(head, ">" in first or ">>" in first)
     if checks:
         stages = stages[:1]  # A filter would hide the check's exit status.
     return Statement(tuple(map(tuple, stages)), folder, name, checks, edits)
+
+
+def _without_options(words: list[str]) -> list[str]:
+    """`pnpm --filter web test` is `pnpm test`, and `conda run -n env ruff .` is `ruff .`."""
+    place = 2 if words[1:2] and words[1] in _RUNNERS else 1
+    if place == 2 and words[0] != "docker" and "--" in words[2:-1] and words[1] != "run":
+        return words[words.index("--") + 1 :]
+    rest = words[place:]
+    if not rest or not (rest[0] in _WITH_VALUE or (rest[0] in ("-C", "-n") and words[0] != "sed")):
+        return words
+    while rest and rest[0][0] == "-":
+        rest = rest[2:] if rest[0] in _WITH_VALUE or len(rest[0]) == 2 else rest[1:]
+    if place == 2 and rest and "-n" in words[2:3]:
+        return rest
+    return (
+        [*words[:place], *rest] if rest and rest[0][0].isalpha() and "/" not in rest[0] else words
+    )
 
 
 @lru_cache(maxsize=4096)

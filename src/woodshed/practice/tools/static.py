@@ -14,8 +14,10 @@ from woodshed.core.proposals import Checks
 from woodshed.core.tools import Check, Step
 
 # The sandbox answers for /tmp, partial paths and plain subprocesses; tests are made of asserts.
+# Python's XML parsers fetch no outside entity, and a call's limits stop an entity bomb.
 _RUFF = """check --isolated --no-cache --ignore-noqa --output-format=json --target-version=py311
-    --select=E4,E7,E9,F,B,ANN0,ANN2,S --ignore=S101,S108,S311,S324,S603,S607,B905"""
+    --select=E4,E7,E9,F,B,ANN0,ANN2,S
+    --ignore=S101,S108,S311,S313,S314,S317,S318,S319,S324,S603,S607,B905"""
 _TY = "check --output-format=concise --python-version=3.11 --color=never"
 _NETWORK = "socket ssl http ftplib smtplib imaplib poplib xmlrpc socketserver webbrowser"
 _ESCAPES = "ctypes importlib pty signal runpy code"

@@ -1,6 +1,7 @@
 """A run as the requests in it, each with the normalised actions that answered it."""
 
 import posixpath
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +13,13 @@ from woodshed.core.plans.statements import Statement, Words, statements
 from woodshed.loop.diagnose.failures.causes import relative_path
 
 EDIT = "edit"
+SHIP = "ship"
+SHIPPING = re.compile(r"git (?:commit|tag|push)|gh release create")
+"""Commands that send work on its way. They are steps of a release, and of nothing else."""
 
 
 class Deed(NamedTuple):
-    """A statement that ran. Without one, an edit."""
+    """A statement that ran. Without one, an edit, or a line that ships the work."""
 
     call: ToolCall
     name: str | None = EDIT
@@ -84,6 +88,8 @@ def _requests(events: Sequence[Event]) -> Iterator[Request]:
                             request.deeds.append(
                                 Deed(call, EDIT if each.edits else each.name, each)
                             )
+                    if SHIPPING.search(call.command):
+                        request.deeds.append(Deed(call, SHIP))
         elif type(event) is Message and event.actor is user:
             if request.deeds:
                 yield request

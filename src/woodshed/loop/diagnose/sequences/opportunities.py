@@ -1,7 +1,7 @@
 """Finds work that one tool could do: a pipeline or a chain typed again and again, or a gap."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -20,29 +20,37 @@ from woodshed.core.text import GAP, code, count
 from woodshed.loop.diagnose.attempts import attempts_of
 from woodshed.loop.diagnose.evidence import count_runs, finding_of, grouped
 from woodshed.loop.diagnose.failures.recoveries import WINDOW, aftermath_of
-from woodshed.loop.diagnose.sequences.actions import EDIT, Deed, requests_of
+from woodshed.loop.diagnose.sequences.actions import EDIT, SHIP, Deed, requests_of
 from woodshed.loop.diagnose.sequences.plans import shape_of
 
 _MIN_RUNS = 3
+_MIN_SHARE = 0.05
 _MIN_STEPS = 3
 _MAX_STEPS = 6
 _MAX_PARAMETERS = 4
 _MAX_USES = 5
-_MAX_TOLD = 10
+_MAX_TOLD = 2
 """For one project: those of the most runs."""
+_BEYOND_A_TOOL = re.compile(
+    r"(?:^|[|&(] )(?:gh|curl|wget|ssh|docker|kubectl|aws|az|gcloud"
+    r"|git (?:fetch|pull|stash|rebase|merge))\b| (?:install|ci|add|sync)(?: |$)"
+    r"|(?:^|[ =\"'])(?:~|/(?!dev/)\w+/|[A-Za-z]:[/\\])|\$\w"
+)
+"""A tool has no network, and sees no file outside the project and no variable."""
+_PAGES = re.compile(r"(?:cat|nl|head|tail)\b|sed -n ['\"]?\d|cut -c")
 _TAKE_A_PROGRAM = {"awk", "sed", "jq", "yq", "perl", "python", "python3", "node"}
 
 
 class OpportunityDetector:
     name = "opportunity"
-    version = 3
+    version = 4
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         for request in requests_of(events):
             for deed in request.deeds:
                 if deed.statement and len(deed.statement.stages) > 1 and not deed.call.failed:
                     yield from _pipeline(run, deed, deed.statement.stages)
-            jobs = [each for each in request.deeds if each.name]
+            jobs = [each for each in request.deeds if each.name not in (None, SHIP)]
             if len({each.name for each in jobs} - {EDIT}) < _MIN_STEPS:
                 continue
             for broken, chain in groupby(jobs, lambda each: each.name == EDIT or each.call.failed):
@@ -52,14 +60,17 @@ class OpportunityDetector:
 
     def conclude(self, occurrences: Sequence[Occurrence], history: History) -> Iterator[Finding]:
         groups = grouped(occurrences, lambda each: (each.project, each.cause))
-        told = Counter[str]()
-        for key, group in sorted(groups.items(), key=lambda pair: -count_runs(pair[1])):
-            if count_runs(group) < max(_MIN_RUNS, history.min_runs) or told[key[0]] == _MAX_TOLD:
+        told: dict[str, list[set[str]]] = defaultdict(list)
+        for key, seen in sorted(groups.items(), key=lambda pair: -_worth(pair[1])):
+            group = max(grouped(seen, _spelling).values(), key=count_runs)
+            jobs, earlier = set(group[0].details["jobs"]), told[key[0]]
+            least = max(_MIN_RUNS, history.min_runs, _MIN_SHARE * history.count_runs(key[:1]))
+            if count_runs(group) < least or len(earlier) == _MAX_TOLD:
                 continue
             found = _opportunity(group)
-            if len(found.parameters) > _MAX_PARAMETERS:
+            if len(found.parameters) > _MAX_PARAMETERS or any(jobs & each for each in earlier):
                 continue
-            told[key[0]] += 1
+            earlier.append(jobs)
             shown = code(found.template, 90)
             title = f"One tool could do {shown}, typed {count(len(group), 'time')}"
             advice = "Give it one name: a script, a task or a tool."
@@ -83,13 +94,27 @@ class OpportunityDetector:
             )
 
 
+def _worth(seen: Sequence[Occurrence]) -> int:
+    return count_runs(seen) * len(seen[0].details["jobs"])
+
+
+def _spelling(seen: Occurrence) -> tuple[str, ...]:
+    """The same jobs may come in any order. The most usual one is the tool's."""
+    if seen.cause[0] != Opening.SEQUENCE:
+        return ()
+    return (*seen.details["jobs"], *shape_of(seen.details["words"]))
+
+
 def _pipeline(run: Run, deed: Deed, stages: Sequence[Words]) -> Iterator[Occurrence]:
     """A command with one plain filter is how anyone reads output, and no reason for a tool."""
     programs = [stage for stage in stages if stage[0] in _TAKE_A_PROGRAM]
-    filters = {stage[0] for stage in stages[1:]} - {"grep", "head", "tail", "nl"}
+    working = [stage for stage in stages if not _PAGES.match(" ".join(stage))]
+    filters = {stage[0] for stage in working[1:]} - {"grep"}
     if not filters or (len(stages) < _MIN_STEPS and not programs):
         return
     call, words = deed.call, deed.words(run.folder)
+    if _BEYOND_A_TOOL.search(re.sub(r"'[^']*'", "", " ".join(words))):
+        return
     line, output = call.command or "", call.output or ""
     alone = not re.search(r"&&|\|\||\n|;", re.sub(r"'[^']*'", "", line))
     # A last `head` is part of what the pipeline gives, so it goes back on.
@@ -105,14 +130,16 @@ def _pipeline(run: Run, deed: Deed, stages: Sequence[Words]) -> Iterator[Occurre
 
 def _chain(run: Run, deeds: Sequence[Deed]) -> Iterator[Occurrence]:
     """Jobs that ran one after the other, with no edit or failure between them."""
-    steps = {deed.name: deed for deed in deeds}
+    own = (each for each in deeds if not _BEYOND_A_TOOL.search(" ".join(each.words(run.folder))))
+    steps = {deed.name or "": deed for deed in own}
     if _MIN_STEPS <= len(steps) <= _MAX_STEPS:
         commands = [deed.words(run.folder) for deed in steps.values()]
         if any(each[0] == "cd" for each in commands):
             commands = [("(", *each, ")") if each[0] == "cd" else each for each in commands]
         words = tuple(word for each in commands for word in ("&&", *each))[1:]
-        cause = (Opening.SEQUENCE, fingerprint(list(steps), shape_of(words)))
-        yield _seen(run, deeds[-1].call, cause, words, len({each.call.id for each in deeds}))
+        cause = (Opening.SEQUENCE, fingerprint(sorted(steps)))
+        calls = len({each.call.id for each in steps.values()})
+        yield _seen(run, deeds[-1].call, cause, words, calls, jobs=list(steps))
 
 
 def _gaps(run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
@@ -145,6 +172,7 @@ def _seen(
     words: Words,
     calls: int,
     output: str | None = None,
+    jobs: Sequence[str] = (),
 ) -> Occurrence:
     return Occurrence(
         cause=cause,
@@ -154,7 +182,7 @@ def _seen(
         action=" ".join(words),
         result=(output or "")[:120],
         cost=Cost(calls=calls),
-        details={"words": words, "output": output},
+        details={"words": words, "output": output, "jobs": list(jobs or cause[1:])},
     )
 
 

@@ -1,4 +1,4 @@
-"""Finds sequences of actions that a project's successful runs have, and its failed ones lack."""
+"""Finds a project's routines, and the sequences that its successes have and its failures lack."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,8 +19,11 @@ from woodshed.core.similarity import overlap
 from woodshed.core.text import code, one_line
 from woodshed.loop.diagnose.evidence import finding_of, grouped
 from woodshed.loop.diagnose.failures.causes import relative_path
-from woodshed.loop.diagnose.sequences.actions import EDIT, Deed, requests_of
+from woodshed.loop.diagnose.sequences.actions import EDIT, SHIP, Deed, Request, requests_of
+from woodshed.loop.diagnose.sequences.episodes import EPISODE, Episode, episodes_of
 from woodshed.loop.diagnose.sequences.plans import cues_of, plan_of, problem_of
+from woodshed.loop.diagnose.sequences.routine_plans import finding_for
+from woodshed.loop.diagnose.sequences.routines import routines
 
 _MIN_RUNS = 3
 _MAX_RUNS = 200
@@ -33,16 +36,21 @@ _FALSE_SHARE = 0.1
 
 class StrategyDetector:
     name = "strategy"
-    version = 2
+    version = 3
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
+        requests = requests_of(events)
+        yield from episodes_of(run, requests)
+        yield from self._sequences(run, requests)
+
+    def _sequences(self, run: Run, requests: Sequence[Request]) -> Iterator[Occurrence]:
         """One occurrence for each request, with the last go at each job."""
-        for request in requests_of(events):
+        for request in requests:
             if not any(
-                each.name not in (None, EDIT) and not _checks(each) for each in request.deeds
+                each.name not in (None, EDIT, SHIP) and not _checks(each) for each in request.deeds
             ):
                 continue
-            deeds = [each for each in request.deeds if each.name]
+            deeds = [each for each in request.deeds if each.name not in (None, SHIP)]
             checks = [place for place, each in enumerate(deeds) if _checks(each)]
             # What follows the last check is a result of success, not a cause.
             deeds = deeds[: checks[-1] + 1] if checks else deeds
@@ -88,8 +96,14 @@ class StrategyDetector:
             if run.outcome and not run.parent and len(outcomes[run.project]) < _MAX_RUNS:
                 outcomes[run.project][run.id] = run.outcome is Outcome.SUCCESS
         for project, group in grouped(occurrences, lambda each: each.project).items():
-            judged = [each for each in group if each.root in outcomes[project]]
-            yield from _compared(list(self._mine(judged, outcomes[project], history)))
+            episodes = [Episode(each) for each in group if each.cause == EPISODE]
+            judged = [e for e in group if e.cause != EPISODE and e.root in outcomes[project]]
+            winning = list(_compared(list(self._mine(judged, outcomes[project], history))))
+            yield from winning
+            told = {step for each in winning for step in each.details["steps"]}
+            for routine in routines(episodes, history.min_runs):
+                if told.isdisjoint(routine.own):
+                    yield finding_for(routine, self.name, history)
 
     def _mine(
         self, group: Sequence[Occurrence], won: dict[str, bool], history: History

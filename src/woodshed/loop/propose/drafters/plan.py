@@ -23,7 +23,8 @@ def draft(db: Transaction, finding: Finding) -> Proposal | None:
     if finding.kind is FindingKind.STRATEGY and finding.details.get("plan"):
         plan = msgspec.convert(finding.details["plan"], Plan)
         notes = dict(finding.details["summary"])
-        why = f"{notes['Record']} On average: {notes['Average']}. {notes.get('Rivals', '')}"
+        average = f"On average: {notes['Average']}." if "Average" in notes else ""
+        why = f"{notes['Record']} {average} {notes.get('Rivals', '')}"
         return _for_finding(
             finding, finding.projects[0], Change(add=plan), finding.title, why.strip()
         )
