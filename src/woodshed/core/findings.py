@@ -24,6 +24,8 @@ class FindingStatus(StrEnum):
     DISMISSED = "dismissed"
     RESOLVED = "resolved"
     """Until it happens again."""
+    DISPUTED = "disputed"
+    """A model that read the evidence says that it is wrong or ordinary. A person may reopen it."""
 
 
 class Severity(StrEnum):
