@@ -10,11 +10,23 @@ from woodshed.core.components.guard import Guard
 from woodshed.core.components.hint import Hint
 from woodshed.core.components.lesson import Lesson
 from woodshed.core.components.plan import Plan
+from woodshed.core.components.request import Request
 from woodshed.core.components.setting import Setting
 from woodshed.core.components.tool import Tool
 
 Component = (
-    Adapter | Capsule | Check | Edit | Example | Guard | Hint | Lesson | Plan | Setting | Tool
+    Adapter
+    | Capsule
+    | Check
+    | Edit
+    | Example
+    | Guard
+    | Hint
+    | Lesson
+    | Plan
+    | Request
+    | Setting
+    | Tool
 )
 
 __all__ = [
@@ -29,6 +41,7 @@ __all__ = [
     "Hint",
     "Lesson",
     "Plan",
+    "Request",
     "Setting",
     "Tool",
 ]

@@ -17,6 +17,7 @@ class ComponentKind(StrEnum):
     TOOL = "tool"
     ADAPTER = "adapter"
     SETTING = "setting"
+    REQUEST = "request"
 
 
 class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from woodshed.core.errors import UsageError
+from woodshed.core.maintenance import Suggestion
 from woodshed.core.settings import Section
 from woodshed.core.text import one_line
 from woodshed.core.toolsets import ToolSpec
@@ -52,6 +53,9 @@ class MaintenanceCall(Section, frozen=True, kw_only=True):
     action: Literal["analyze", "list_proposals", "approve", "reject"]
     sessions: Annotated[int, Meta(ge=1, le=100_000, description="The runs to analyze.")] = 5
     proposal_id: Annotated[str, Meta(description="For approve and reject.")] = ""
+    proposed_change: Annotated[
+        Suggestion | None, Meta(description="With analyze: a change that this session calls for.")
+    ] = None
 
 
 class FindingsCall(Section, frozen=True, kw_only=True):

@@ -13,6 +13,7 @@ from woodshed.core.toolsets import ToolReply
 from woodshed.integrations import plugins
 from woodshed.loop.propose import own_edits
 from woodshed.store import feedback, journal, profiles, proposals, runs
+from woodshed.workspace import maintenance
 from woodshed.workspace.context import Context
 from woodshed.workspace.practice_requests import PracticeRequests
 from woodshed.workspace.profiles import Profiles
@@ -98,6 +99,8 @@ class OwnTools:
         return ToolReply(text=text, failed=harmful)
 
     def _maintain(self, call: calls.MaintenanceCall) -> str:
+        if call.proposed_change:
+            maintenance.suggest(self._context, call.proposed_change, self._actor)
         if call.action == "analyze":
             return reports.analyze(self._context, call.sessions)
         if call.action == "list_proposals":

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from woodshed.core import wording
+from woodshed.core.components import ComponentKind
 from woodshed.core.errors import NotFoundError, UsageError
 from woodshed.core.findings import Finding, FindingStatus
 from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.text import code, count, one_line
+from woodshed.loop.propose import requests
 from woodshed.store import findings, proposals
 from woodshed.store.database import Transaction
-from woodshed.workspace import improvement, observation
+from woodshed.workspace import improvement, maintenance, observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.toolbox.notebook import standing
 
@@ -22,14 +24,20 @@ def analyze(context: Context, sessions: int) -> str:
     if not context.known_projects():
         return "No runs of this project are on record. Run some sessions first."
     report = improvement.improve(context, (), None, sessions, None)
-    stats = report.stats
+    stats, done = report.stats, maintenance.maintain(context, sessions)
+    failing = [
+        f"{code(each.tool)}: {each.mode}, {count(each.count, 'time')} in "
+        f"{count(len(each.runs), 'run')}."
+        for each in done.top_failures
+    ]
     lines = [
         f"Analyzed {count(stats.runs, 'run')}: {count(stats.tool_calls, 'tool call')}, "
         f"success rate {wording.percent(stats.call_success_rate)}.",
-        *([_finding(each) for each in report.findings[:10]] or ["Nothing recurs in them."]),
+        *([*failing, *map(_finding, report.findings[:10])] or ["Nothing recurs in them."]),
     ]
     shown = {each.id for each in report.findings}
     with context.store.read() as db:
+        lines += [_proposal(db, each) for each in done.proposals[:_SHOWN]]
         lines += [_proposal(db, each) for each in report.proposals if each.finding in shown][
             :_SHOWN
         ]
@@ -41,6 +49,8 @@ def list_proposals(context: Context, names: Sequence[str]) -> str:
     with context.store.read() as db:
         found = [e for e in _visible(db, names) if e.status is not ProposalStatus.SUPERSEDED]
         found = sorted(found, key=lambda each: (each.waiting, each.created_at), reverse=True)
+        pressing = requests.waiting(found)
+        found = [*pressing, *(each for each in found if each not in pressing)]
         lines = [_proposal(db, each) for each in found[:_SHOWN]]
     more = [f"And {len(found) - _SHOWN} more."] if len(found) > _SHOWN else []
     return "\n".join(lines + more) or "There are no proposals."
@@ -98,4 +108,5 @@ def _finding(finding: Finding) -> str:
 def _proposal(db: Transaction, proposal: Proposal) -> str:
     change = proposal.change
     what = f"{'' if change.add else 'removal of '}{change.kind}"
-    return f"- {what}: {one_line(change.component.describe(), 300)}\n  {standing(db, proposal)}"
+    room = 900 if change.kind is ComponentKind.REQUEST else 300
+    return f"- {what}: {one_line(change.component.describe(), room)}\n  {standing(db, proposal)}"

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from woodshed.core.components import ComponentKind
 from woodshed.core.errors import StoreError, WoodshedError
 from woodshed.core.jobs import Result
 from woodshed.core.proposals import Checks, Proof, ProposalStatus
@@ -15,6 +16,9 @@ from woodshed.workspace.data import Data
 from woodshed.workspace.improvement import improve
 from woodshed.workspace.jobs.api import Jobs
 from woodshed.workspace.jobs.kind import Kind, Order, Shift
+from woodshed.workspace.maintenance import maintain
+
+_RECENT_RUNS = 20
 
 
 class Request(Section, frozen=True, kw_only=True):
@@ -36,7 +40,9 @@ def run(shift: Shift, request: Request) -> Result:
         Data(context).prune(days=request.prune_days)
     if report.sample or not context.known_projects():
         return Result(summary="This project has no runs yet.")
+    asked = maintain(context, request.last or _RECENT_RUNS).proposals
     pending = [each for each in report.proposals if each.status is ProposalStatus.PENDING]
+    pending = [each for each in pending if each.change.kind is not ComponentKind.REQUEST]
     untested = [each for each in pending if each.evidence is Proof.UNTESTED][: request.prove]
     wanted: list[dict[str, object]] = [{"proposal": each.id} for each in untested]
     # What an agent wrote cannot be approved until it has faced the regression tasks.
@@ -53,7 +59,7 @@ def run(shift: Shift, request: Request) -> Result:
             raise
         except WoodshedError as error:
             refused[str(each["proposal"])] = str(error)
-    summary = f"{count(len(report.findings), 'finding')}, {len(pending)} to review"
+    summary = f"{count(len(report.findings), 'finding')}, {len(pending) + len(asked)} to review"
     summary += f", {count(len(queued), 'trial')} queued." if wanted else "."
     summary += f" {next(iter(refused.values()))}" if refused else ""
     return Result(summary=summary, details={"trials": queued, "not_queued": refused})
