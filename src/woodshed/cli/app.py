@@ -18,23 +18,32 @@ from woodshed.cli import commands, options
 from woodshed.core.errors import UsageError, WoodshedError
 
 _ALIASES = {"insights": "findings"}
-_FIRST = [
-    "improve",
-    "demo",
-    "observe",
-    "diagnose",
-    "propose",
-    "prove",
-    "review",
-    "apply",
-    "rollback",
-]
+_GROUPS = {
+    "Every day": "improve review apply status rollback",
+    "Look closer": "findings proposals instructions runs profiles graph serve",
+    "One step at a time": "observe diagnose propose",
+    "Prove and practise": "demo prove tasks jam recipes tools models",
+    "Set up and run": "init uninstall mcp exec data tokens jobs worker",
+}
+_ORDER = " ".join(_GROUPS.values()).split()
 
 
 class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-        return sorted(names, key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
+        return sorted(names, key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        names = self.list_commands(ctx)
+        width = max(map(len, names))
+        groups = {title: listed.split() for title, listed in _GROUPS.items()}
+        groups["More"] = [name for name in names if name not in _ORDER]
+        for title, listed in groups.items():
+            found = ((name, self.get_command(ctx, name)) for name in listed if name in names)
+            room = formatter.width - 6 - width
+            if rows := [(name.ljust(width), each.get_short_help_str(room)) for name, each in found]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         name = _ALIASES.get(cmd_name, cmd_name)

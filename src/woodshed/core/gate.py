@@ -24,6 +24,7 @@ _AGENT_MARKS = {
     "AMP_CURRENT_THREAD_ID": "amp",
     "AMP_THREAD_ID": "amp",
     "CLAUDECODE": "claude-code",
+    "CLAUDE_CODE_CHILD_SESSION": "claude-code",
     "CODEX_THREAD_ID": "codex",
     "CODEX_SANDBOX": "codex",
     "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
@@ -42,6 +43,15 @@ def calling_agent(environment: Mapping[str, str]) -> tuple[str, str] | None:
         return "amp", "AGENT"
     marks = ((agent, name) for name, agent in _AGENT_MARKS.items() if environment.get(name))
     return next(marks, None)
+
+
+def without_editor_mark(environment: Mapping[str, str]) -> dict[str, str]:
+    """For a command typed at a terminal. Claude Code's editor extensions set CLAUDECODE in those.
+
+    An agent's own shell has no terminal, and has one of the other marks as well.
+    """
+    in_session = environment.get("CLAUDE_CODE_SESSION_ID")
+    return {name: each for name, each in environment.items() if name != "CLAUDECODE" or in_session}
 
 
 def require_person(environment: Mapping[str, str]) -> None:

@@ -21,6 +21,11 @@ _CHANGE_THE_RULES = frozenset(
     "source . export alias eval nvm conda pyenv if for while until case function {".split()
 )
 _WRAPPERS = ("time", "command", "exec", "nohup")
+_SHELLS = ("sh", "bash", "zsh", "dash")
+_MOVES = ("cd", "pushd", "chdir", "set-location", "push-location", "sl")
+_OPTIONS_WITH_A_VALUE = ("-s", "-k", "--signal", "--kill-after", "-u", "--unset", "-n")
+# These variables choose which program runs, or where it finds its parts.
+_CHOOSERS = ("PATH", "_HOME", "ROOT", "_DIR", "VIRTUAL_ENV", "_VERSION", "TOOLCHAIN")
 _WORD = r"""(?:[^\s'"\\;&|<>()`]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"""
 _TOKEN = (
     r"(?s)[ \t\r]+|\\\n|#[^\n]*"
@@ -46,11 +51,50 @@ def folders_met(script: str, avoid: list[str], unless: list[str]) -> list[list[s
     """For each command of the script that meets the guard, the `cd`s that came before it."""
     met, moves = [], []
     for words in commands(script) if _may_meet(script, avoid) else ():
-        if words[0] in ("cd", "pushd"):
+        if words[0].lower() in _MOVES:
             moves.append(words[-1] if len(words) > 1 else "~")
-        elif fits(words, avoid) and not fits(words, unless):
+            continue
+        forms = _unwrapped(words, {word.partition("=")[0] for word in unless if "=" in word})
+        if any(fits(form, unless) for form in forms):
+            continue
+        if any(fits(form, avoid) for form in forms):
             met.append(moves.copy())
+        elif inner := _inner_script(forms[-1]):
+            met += [[*moves, *more] for more in folders_met(inner, avoid, unless)]
     return met
+
+
+def _unwrapped(words: list[str], cures: set[str]) -> list[list[str]]:
+    """The command as written, then without each `timeout`, `env` or assignment before it.
+
+    An assignment that may be the cure stays, and so the command goes through.
+    """
+    forms = [words]
+    while len(words) > 1:
+        name, assigned, _ = words[0].partition("=")
+        program, rest = words[0].rpartition("/")[2], words[1:]
+        if assigned and name.isidentifier():
+            if name in cures or name.endswith(_CHOOSERS):
+                break
+        elif program in ("timeout", "gtimeout", "env", "nice", *_WRAPPERS):
+            while rest and rest[0].startswith("-"):
+                if program not in ("timeout", "gtimeout") and rest[0] not in ("-u", "-n", "--"):
+                    return forms  # Such as `env -C web` or `command -v`.
+                rest = rest[2 if rest[0] in _OPTIONS_WITH_A_VALUE else 1 :]
+            rest = rest[1:] if program.endswith("timeout") else rest
+        else:
+            break
+        if words := rest:
+            forms.append(words)
+    return forms
+
+
+def _inner_script(words: list[str]) -> str | None:
+    """That of `bash -c SCRIPT`."""
+    if len(words) < 3 or words[0].rpartition("/")[2] not in _SHELLS:
+        return None
+    options = " ".join(words[1:-1])
+    return words[-1] if re.fullmatch(r"(?:-[elux]*(?:o pipefail)? )*-[elux]*c", options) else None
 
 
 @lru_cache(maxsize=1)

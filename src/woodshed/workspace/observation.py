@@ -34,8 +34,10 @@ def observe(
     observer = Observer(context.store, context.machine, sources, git.checkout_of, progress, scan)
     observation = observer.observe(roots)
     # Without paths, a known project is being picked, and the others' runs stay where they are.
-    if project and (paths or not known_project(context, project)):
-        name_project(context.store, roots, project_name(project), context.machine.user, bool(paths))
+    known = project and known_project(context, project)
+    if project and (paths or not known):
+        name = known or project_name(project)
+        name_project(context.store, roots, name, context.machine.user, bool(paths))
     return replace(observation, looked_in=tuple(map(str, places)))
 
 

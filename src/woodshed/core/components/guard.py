@@ -14,10 +14,14 @@ class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
     use: str
     error: str
     """The line that `avoid` fails with."""
+    folders: tuple[str, ...] = ()
+    """From the repository's root. It holds in the packages that these lie in, or else in all."""
 
     def describe(self) -> str:
+        where = f" in {' or '.join(map(code, self.folders))}" if set(self.folders) - {"."} else ""
         return (
-            f"Stop {code(self.avoid)} before it runs, and tell the agent to run {code(self.use)}."
+            f"Stop {code(self.avoid)}{where} before it runs, "
+            f"and tell the agent to run {code(self.use)}."
         )
 
     @property
@@ -31,6 +35,8 @@ class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
         words, unless = self.shapes
         table = {"avoid": self.avoid, "use": self.use, "error": self.error}
         fields = table | {"words": words, "unless": unless, "agents": self.agents}
+        if self.folders:
+            fields["folders"] = self.folders
         lines = (f'  "{k}": {json.dumps(v, ensure_ascii=False)}' for k, v in fields.items())
         return (
             DataFile(name=f"guards/{self.id}.json", text="{\n" + ",\n".join(lines) + "\n}\n"),

@@ -5,6 +5,8 @@ from woodshed.core.components.base import BaseComponent
 
 class Lesson(BaseComponent, frozen=True, kw_only=True, tag="lesson"):
     text: str
+    file: str | None = None
+    """A Markdown file that a person chose, from the repository's root. Else each client's own."""
 
     def describe(self) -> str:
         return self.text

@@ -1,5 +1,6 @@
 """A file that is ours from its first byte to its last."""
 
+import json
 from collections.abc import Sequence
 from typing import Self
 
@@ -34,6 +35,13 @@ class OwnFile(NotedPlacement, frozen=True, kw_only=True, tag="own_file"):
         return one_line(excerpt(state.content.decode(errors="replace"), 300))
 
     def _holds(self, state: FileState) -> bool:
-        """Git may have changed the line endings, which is no edit."""
-        content, ours = state.content, self.text.encode()
-        return content is not None and content.splitlines() == ours.splitlines()
+        """Git may have changed the line endings, and a formatter the layout. That is no edit."""
+        if state.content is None:
+            return False
+        found = state.content.decode("utf-8-sig", "replace")
+        if self.path.endswith(".json"):
+            try:
+                return bool(json.loads(found) == json.loads(self.text))
+            except (ValueError, RecursionError):
+                pass
+        return found.split() == self.text.split()

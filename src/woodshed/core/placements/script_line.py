@@ -1,4 +1,4 @@
-"""One line, right after the `#!` line of someone else's shell script."""
+"""One line at the start of someone else's shell script, after its `#!` line if it has one."""
 
 from woodshed.core.placements.base import BasePlacement, FileState
 
@@ -10,9 +10,10 @@ class ScriptLine(BasePlacement, frozen=True, kw_only=True, tag="script_line"):
 
     def add(self, state: FileState) -> FileState:
         lines = (self.remove(state).content or b"").splitlines(keepends=True)
-        if len(lines) < 2:
+        at = int(bool(lines) and lines[0].startswith(b"#!"))
+        if len(lines) <= at:
             return state
-        return FileState(content=b"".join([lines[0], self._line + b"\n", *lines[1:]]))
+        return FileState(content=b"".join([*lines[:at], self._line + b"\n", *lines[at:]]))
 
     def remove(self, state: FileState) -> FileState:
         if state.content is None:

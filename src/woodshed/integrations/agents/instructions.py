@@ -1,5 +1,6 @@
 """What the clients' renderers share about instruction files."""
 
+import re
 from pathlib import Path
 
 from woodshed.core.components import Lesson
@@ -9,6 +10,8 @@ from woodshed.core.renderers import Site
 
 # Codex reads the first 32 KiB of AGENTS.md and drops the rest. A notebook needs room to grow.
 _LONG_FILE_BYTES = 24 * 1024
+_MAX_LINK_BYTES = 250
+_LINK = re.compile(r"[\w./ -]+\.\w+")
 
 
 def resolve(path: Path, site: Site) -> Path:
@@ -25,8 +28,16 @@ def resolve(path: Path, site: Site) -> Path:
     return target
 
 
+def named_by(path: Path) -> Path | None:
+    """The target of a link that git has checked out as a text file, as it does on Windows."""
+    if not path.is_file() or path.stat().st_size > _MAX_LINK_BYTES:
+        return None
+    name = path.read_bytes().decode(errors="replace")
+    return path.parent / name if _LINK.fullmatch(name) and (path.parent / name).is_file() else None
+
+
 def lesson_line(lesson: Lesson, path: Path, site: Site) -> BlockLine:
-    target = resolve(path, site)
+    target = resolve(named_by(path) or path, site)
     long = target.is_file() and target.stat().st_size > _LONG_FILE_BYTES
     return BlockLine(path=str(target), id=lesson.id, text=lesson.text, at_top=long)
 

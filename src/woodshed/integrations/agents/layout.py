@@ -6,6 +6,7 @@ import shlex
 import sysconfig
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -25,7 +26,14 @@ from woodshed.core.needs import (
 )
 from woodshed.core.placements import JsonEntry, OwnFile, Placement, Rewrite
 from woodshed.core.renderers import Site
-from woodshed.integrations.agents.instructions import resolve
+from woodshed.integrations.agents.instructions import lesson_line, resolve
+
+_MARKDOWN = (".md", ".mdc")
+# Where the data folder can be, on any machine. Its `bin` holds a link to that machine's hook.
+_LINK_FOLDERS = (
+    "$WOODSHED_HOME/bin:$XDG_DATA_HOME/woodshed/bin:$HOME/.local/share/woodshed/bin:"
+    "$HOME/Library/Application Support/woodshed/bin"
+)
 
 
 class Layout(ABC):
@@ -75,6 +83,10 @@ class Layout(ABC):
             return [own_file(_within(folder, need.name), need.text, site)]
         if isinstance(need, ChangedLines):
             return [_rewrite(need, site)]
+        if isinstance(need, Lesson) and need.file and site.root:
+            if not need.file.endswith(_MARKDOWN):
+                raise WoodshedError(f"A lesson goes in a Markdown file, and {need.file} is none.")
+            return [lesson_line(need, _within(site.root, need.file), site)]
         if isinstance(need, Lesson):
             return self.lesson(need, site) if site.root or self.is_used(site) else []
         if not self.is_used(site):
@@ -136,7 +148,9 @@ def hook_command(arguments: str, site: Site) -> str:
         return f"woodshed-hook {arguments}"
     scripts, home = Path(sysconfig.get_path("scripts")), site.machine.home
     folder = shlex.quote(str(scripts))
-    if scripts.is_relative_to(home):
+    if site.root:  # It may be committed, so it is the same on every machine.
+        folder = f'"{_LINK_FOLDERS}"'
+    elif scripts.is_relative_to(home):
         folder = '"$HOME"/' + shlex.quote(str(scripts.relative_to(home)))
     return (
         f'PATH="$PATH":{folder}; command -v woodshed-hook >/dev/null || exit 0; '
@@ -149,6 +163,16 @@ def _rewrite(change: ChangedLines, site: Site) -> Rewrite:
     if path.suffix.lower() not in (".md", ".mdc"):
         raise WoodshedError(f"{path} is no Markdown file, so an edit cannot change it.")
     return Rewrite(path=str(path), old=change.old, new=change.new)
+
+
+def link_hook(data: Path) -> None:
+    """Lets a repository's hooks find this installation, which may not be on the clients' PATH."""
+    link, target = data / "bin/woodshed-hook", Path(sysconfig.get_path("scripts"), "woodshed-hook")
+    if target.exists() and link.resolve() != target.resolve():
+        with suppress(OSError):  # The PATH may still have it.
+            link.parent.mkdir(exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)
 
 
 def _within(folder: Path, name: str) -> Path:

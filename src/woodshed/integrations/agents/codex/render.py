@@ -1,6 +1,8 @@
 """Gives components to Codex."""
 
 import json
+import re
+import tomllib
 from pathlib import Path
 
 from woodshed.core.components import Lesson
@@ -8,7 +10,7 @@ from woodshed.core.needs import CommandRule, Hook, McpServer, Moment, SlashComma
 from woodshed.core.placements import Placement, TomlTable
 from woodshed.core.records import fingerprint
 from woodshed.core.renderers import Site
-from woodshed.integrations.agents.instructions import lesson_line, resolve
+from woodshed.integrations.agents.instructions import first_file, lesson_line, resolve
 from woodshed.integrations.agents.layout import Layout, hook_entries, own_file
 
 _EVENTS: dict[Moment, dict[str, str | None]] = {
@@ -77,4 +79,17 @@ def config_folder(site: Site) -> Path:
 
 def _files(site: Site) -> tuple[Path, Path]:
     folder = site.root or config_folder(site)
-    return folder / "AGENTS.override.md", folder / "AGENTS.md"
+    fallbacks = [folder / name for name in _fallback_names(site)]
+    return folder / "AGENTS.override.md", first_file(folder / "AGENTS.md", *fallbacks)
+
+
+def _fallback_names(site: Site) -> list[str]:
+    """What Codex is set to read where there is no AGENTS.md. Only Markdown files in the root."""
+    for folder in (site.root / ".codex", config_folder(site)) if site.root else ():
+        try:
+            settings = tomllib.loads((folder / "config.toml").read_text("utf-8-sig"))
+        except (OSError, ValueError):
+            continue
+        if isinstance(names := settings.get("project_doc_fallback_filenames"), list):
+            return [name for name in map(str, names) if re.fullmatch(r"[\w. -]+\.md", name)]
+    return []

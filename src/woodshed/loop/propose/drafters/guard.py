@@ -1,9 +1,11 @@
 """Drafts a guard where history shows that a command always fails, and retires one that is wrong."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -19,14 +21,16 @@ from woodshed.core.redaction import MARK
 from woodshed.core.signatures import ErrorType, normalise, read_output
 from woodshed.core.text import code, count, one_line
 from woodshed.core.wording import day
+from woodshed.integrations.live import packages
 from woodshed.loop.propose.drafters import lesson
-from woodshed.store import events, installations, profiles, proposals
+from woodshed.store import events, installations, profiles, proposals, runs
 from woodshed.store.database import Transaction
 
 _E = ErrorType
 _DID_ITS_JOB = (_E.FAILED_CHECK, _E.CODE_ERROR)
 _WORDED_MANY_WAYS = (_E.COMMAND_NOT_FOUND, _E.UNKNOWN_TASK, _E.BAD_OPTION, _E.MISSING_MODULE)
 _FIRST_LOOK = 100
+_HOME = re.compile(r"(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+")
 
 
 @dataclass
@@ -57,6 +61,12 @@ def draft(db: Transaction, finding: Finding) -> Proposal | None:
     test = back_test(db, guard, scope)
     if test.good or test.failed < 2:
         return None
+    if scope and finding.causes[0][0] != _E.COMMAND_NOT_FOUND:
+        failed = (each for each in _calls(db, guard, scope, None, None) if each.failed)
+        places = {place for call in failed for place in _packages(db, guard, call)}
+        guard = replace(guard, folders=tuple(sorted(places)))
+    if scope:  # The file is committed.
+        guard = replace(guard, error=_HOME.sub("~", guard.error))
     return replace(
         beside,
         id=key,
@@ -98,9 +108,7 @@ def retirements(db: Transaction) -> Iterator[Proposal]:
             continue
         if guard not in profiles.live(db, profile).components:
             continue
-        calls = _calls(db, guard, _scope(profile), applied.applied_at, _FIRST_LOOK)
-        last = next((call for call in calls if _worked(call, guard) is not None), None)
-        if last and _worked(last, guard):
+        if last := works_again(db, guard, profile, applied.applied_at):
             yield Proposal(
                 id=fingerprint(guard.id, applied.applied_at, "retirement"),
                 profile=profile,
@@ -114,6 +122,34 @@ def retirements(db: Transaction) -> Iterator[Proposal]:
                 risk_reason="It only takes the guard away.",
                 created_at=now(),
             )
+
+
+def works_again(
+    db: Transaction, guard: Guard, profile: str, since: datetime | None
+) -> ToolCall | None:
+    """The latest call of the command where the guard holds, if it worked."""
+    for call in _calls(db, guard, _scope(profile), since, _FIRST_LOOK):
+        if guard.folders and _packages(db, guard, call).isdisjoint(guard.folders):
+            continue
+        if (worked := _worked(call, guard)) is not None:
+            return call if worked else None
+    return None
+
+
+def _packages(db: Transaction, guard: Guard, call: ToolCall) -> set[str]:
+    """Where the command ran. If that checkout is not here, its run's folder counts as the root."""
+    run = runs.get(db, call.run)
+    if run is None or run.folder is None:
+        return {"."}
+    start = Path(os.path.realpath(run.folder))
+    root = str(next((each for each in (start, *start.parents) if (each / ".git").exists()), start))
+    found = set()
+    for moves in guards.folders_met(call.command or "", *guard.shapes):
+        folder = packages.folder_after(call.folder or run.folder, moves)
+        if folder and packages.holds_in(folder, root, None):
+            package = packages.package_of(folder, root) if os.path.isdir(root) else folder
+            found.add(Path(package).relative_to(root).as_posix())
+    return found
 
 
 def _scope(profile: str) -> Scope:
