@@ -22,7 +22,7 @@ _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 _PROMPT = ("UserPromptSubmit", "BeforeAgent")
 _STOP = ("Stop", "AfterAgent")
 _CHANGERS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch", "write_file", "replace")
-_SHELLS = ("Bash", "run_shell_command")
+_SHELLS = ("Bash", "PowerShell", "run_shell_command")
 _MAX_FILE_BYTES = 64 * 1024
 
 
@@ -67,15 +67,18 @@ def _guard(payload: "Payload", client: str) -> int:
     if payload["tool_name"] not in _SHELLS:
         return 0
     cwd = os.path.join(payload.get("cwd") or os.getcwd(), given.get("dir_path") or "")
+    script = given["command"]
+    if payload["tool_name"] == "PowerShell":
+        script = script.replace("\\", "/")  # There it parts folders, and escapes nothing.
     for root, guard in _installed("guards", cwd):
         try:
             locked_from = guard.get("locked_from")  # A capsule's lock yields to no insisting.
-            insists = guards.INSIST in given["command"]
+            insists = guards.INSIST in script
             yields = insists if locked_from is None else time.time() < locked_from
             if yields or not _is_for(guard, client):
                 continue
-            met = guards.folders_met(given["command"], guard["words"], guard["unless"])
-            if any(root is None or _stays_in(root, cwd, moves) for moves in met):
+            met = guards.folders_met(script, guard["words"], guard["unless"])
+            if any(root is None or _holds(guard, root, cwd, moves) for moves in met):
                 advice = guard.get("advice") or guards.advice(
                     guard["avoid"], guard["use"], guard["error"]
                 )
@@ -91,11 +94,10 @@ def _block(reason: str) -> int:
     return _BLOCK
 
 
-def _stays_in(root: str, cwd: str, moves: list[str]) -> bool:
-    if any(move == "-" or "$" in move for move in moves):
-        return False
-    folder = os.path.realpath(os.path.join(cwd, *map(os.path.expanduser, moves)))
-    return os.path.join(folder, "").startswith(os.path.join(root, ""))
+def _holds(guard: "Payload", root: str, cwd: str, moves: list[str]) -> bool:
+    from woodshed.integrations.live.packages import folder_after, holds_in
+
+    return holds_in(folder_after(cwd, moves), root, guard.get("folders"))
 
 
 def _add_examples(payload: "Payload", client: str) -> None:

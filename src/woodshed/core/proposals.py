@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from woodshed.core.components import Edit
 from woodshed.core.digests import digest_of
 from woodshed.core.errors import RefusedError
+from woodshed.core.findings import BackTest
 from woodshed.core.profiles import Change, diff
 from woodshed.core.records import Record
 
@@ -64,6 +65,8 @@ class Choice(StrEnum):
     ASK = "ask"
     ANSWER = "answer"
     REOPEN = "reopen"
+    EDIT = "edit"
+    """A person wrote or reworded it."""
 
 
 class Decision(Record, frozen=True, kw_only=True):
@@ -98,6 +101,8 @@ class Proposal(Record, frozen=True, kw_only=True):
     regression: Checks = Checks.NOT_RUN
     decisions: tuple[Decision, ...] = ()
     applied_at: datetime | None = None
+    backtest: BackTest | None = None
+    """Of a person's own text. A rule's is on its finding's fix."""
 
     @property
     def digest(self) -> str:

@@ -8,20 +8,20 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from woodshed.core.errors import UsageError
-from woodshed.core.findings import FindingStatus, for_report, total_cost
+from woodshed.core.findings import for_report, total_cost
 from woodshed.core.projects import Scope
 from woodshed.core.proposals import ProposalStatus, settled_findings
 from woodshed.core.records import now
 from woodshed.core.reports import Observation, Report, newest, stats_of
 from woodshed.loop.diagnose import stage
 from woodshed.loop.observe.stage import Progress
-from woodshed.store import findings, journal, proposals, reports, runs
+from woodshed.store import journal, proposals, reports, runs
 from woodshed.store.database import Store
 from woodshed.workspace import observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.filing import file_automatically
 from woodshed.workspace.last_report import LastReport
-from woodshed.workspace.proposals import proposer
+from woodshed.workspace.proposals import follow_files, proposer
 
 SAMPLE = Path(__file__).with_name("sample")
 
@@ -77,16 +77,18 @@ def _scope(context: Context, paths: Sequence[str | Path], project: str | None) -
 
 
 def _report(context: Context, scope: Scope, last: int | None, observed: Observation) -> Report:
+    follow_files(context)
     kept = LastReport(context, scope)
     if not last and not context.settings.tracker.auto_file and (report := kept.get()):
         return replace(report, generated_at=now(), observation=observed)
     diagnose(context, scope, last, afresh=False)
+    follow_files(context)  # A teammate's fix may be for a finding that is new here.
     drafting = proposer(context)
     with context.store.write() as db:
         queue = drafting(db)
         if not last:
             queue.withdraw_stale()
-        found = [each for each in findings.current(db, scope) if each.status is FindingStatus.OPEN]
+        found = stage.latest_findings(db, scope)
         drafts = queue.propose(found)
         covered = newest(runs.field(db, scope), last)
         everything = proposals.everything(db, scope)

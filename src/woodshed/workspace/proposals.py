@@ -14,6 +14,7 @@ from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Choice, Proposal, ProposalStatus
 from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instruction_files import instruction_files
+from woodshed.integrations.agents.layout import link_hook
 from woodshed.integrations.documents import read_text
 from woodshed.loop.apply.edits import Confirm, FileEdit
 from woodshed.loop.apply.stage import Applied, Installer
@@ -137,7 +138,13 @@ class Proposals:
         return decide(self._context.store, self._context.machine, proposal_id, choice, note=note)
 
 
+def follow_files(context: Context) -> None:
+    if (context.root / ".woodshed").is_dir():
+        link_hook(context.store.folder)
+
+
 def installer(context: Context) -> Installer:
+    link_hook(context.store.folder)
     return Installer(
         context.store, context.machine, context.renderers, context.checkout, context.projects()
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from woodshed.core.findings import Finding
 from woodshed.core.reports import Observation, Report
 from woodshed.integrations.machine import data_folder, this_machine
+from woodshed.loop.diagnose.stage import latest_findings
 from woodshed.loop.observe.stage import Progress
 from woodshed.store.database import Store
 from woodshed.workspace import improvement, observation
@@ -207,8 +208,10 @@ class Workspace:
 
     def diagnose(self, *, last: int | None = None) -> list[Finding]:
         """The open findings, ranked: from all runs, or from the `last` so many."""
-        improvement.diagnose(self.context, self.context.scope(), last)
-        return self.findings.list()
+        scope = self.context.scope()
+        improvement.diagnose(self.context, scope, last)
+        with self.context.store.read() as db:
+            return latest_findings(db, scope)
 
     def improve(
         self,

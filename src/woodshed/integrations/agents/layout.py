@@ -28,7 +28,6 @@ from woodshed.core.placements import JsonEntry, OwnFile, Placement, Rewrite
 from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instructions import lesson_line, resolve
 
-_MARKDOWN = (".md", ".mdc")
 # Where the data folder can be, on any machine. Its `bin` holds a link to that machine's hook.
 _LINK_FOLDERS = (
     "$WOODSHED_HOME/bin:$XDG_DATA_HOME/woodshed/bin:$HOME/.local/share/woodshed/bin:"
@@ -82,11 +81,9 @@ class Layout(ABC):
             folder = (site.root or site.machine.home) / ".woodshed"
             return [own_file(_within(folder, need.name), need.text, site)]
         if isinstance(need, ChangedLines):
-            return [_rewrite(need, site)]
+            return [Rewrite(path=str(_markdown_file(need.path, site)), old=need.old, new=need.new)]
         if isinstance(need, Lesson) and need.file and site.root:
-            if not need.file.endswith(_MARKDOWN):
-                raise WoodshedError(f"A lesson goes in a Markdown file, and {need.file} is none.")
-            return [lesson_line(need, _within(site.root, need.file), site)]
+            return [lesson_line(need, _markdown_file(need.file, site), site)]
         if isinstance(need, Lesson):
             return self.lesson(need, site) if site.root or self.is_used(site) else []
         if not self.is_used(site):
@@ -158,11 +155,11 @@ def hook_command(arguments: str, site: Site) -> str:
     )
 
 
-def _rewrite(change: ChangedLines, site: Site) -> Rewrite:
-    path = resolve(_within(site.root or site.machine.home, change.path), site)
+def _markdown_file(name: str, site: Site) -> Path:
+    path = resolve(_within(site.root or site.machine.home, name), site)
     if path.suffix.lower() not in (".md", ".mdc"):
-        raise WoodshedError(f"{path} is no Markdown file, so an edit cannot change it.")
-    return Rewrite(path=str(path), old=change.old, new=change.new)
+        raise WoodshedError(f"{path} is no Markdown file, so a fix cannot change it.")
+    return path
 
 
 def link_hook(data: Path) -> None:

@@ -1,5 +1,6 @@
 """Tells which package of a repository a command runs in. The hook imports this, so it is light."""
 
+# ruff: noqa: PTH110, PTH118, PTH120
 import os
 
 _MANIFESTS = (
@@ -16,7 +17,7 @@ def folder_after(start: str, moves: list[str]) -> str | None:
 
 
 def holds_in(folder: str | None, root: str, evidence: list[str] | None) -> bool:
-    """Whether a folder is in the repository, and in the package of one of the `evidence` folders."""
+    """Whether a folder is in the repository, and in the package of an `evidence` folder."""
     if folder is None or not _is_inside(folder, root):
         return False
     theirs = (os.path.normpath(os.path.join(root, each)) for each in evidence or ())

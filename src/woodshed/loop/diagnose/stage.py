@@ -40,7 +40,8 @@ def diagnose(
     window: tuple[Scope, int] | None = None,
     afresh: bool = True,
 ) -> None:
-    """With a `window`, the findings of its scope come from the last so many runs alone.
+    """With a `window`, the findings of its scope come from the last so many runs alone, and
+    earlier findings stay.
 
     Unless `afresh`, findings stand while their runs, detectors and settings are the same.
     """
@@ -61,9 +62,20 @@ def diagnose(
         history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
         found, failed = _conclude(db, detectors, history)
     with store.write() as db:
-        _save(db, found, scope, user, failed)
+        _save(db, found, scope, user, failed, keep=window is not None)
         if not unchanged or failed != failed_detectors(db):
-            journal.add(db, user, "findings.drawn", _DIAGNOSIS, inputs=inputs, failed=failed)
+            ids = [each.id for each in found] if window else None
+            journal.add(
+                db, user, "findings.drawn", _DIAGNOSIS, inputs=inputs, failed=failed, ids=ids
+            )
+
+
+def latest_findings(db: Transaction, scope: Scope) -> list[Finding]:
+    """The open ones, ranked. After a diagnosis of the last few runs, those that it saw."""
+    drawn = journal.latest(db, _DIAGNOSIS)
+    ids = drawn.details.get("ids") if drawn else None
+    found = (each for each in findings.current(db, scope) if each.status is FindingStatus.OPEN)
+    return [each for each in found if ids is None or each.id in ids]
 
 
 def failed_detectors(db: Transaction) -> dict[str, str]:
@@ -158,7 +170,12 @@ def _occurrences(db: Transaction, detector: Detector, history: StoredHistory) ->
 
 
 def _save(
-    db: Transaction, found: Sequence[Finding], scope: Scope, user: str, failed: Iterable[str]
+    db: Transaction,
+    found: Sequence[Finding],
+    scope: Scope,
+    user: str,
+    failed: Iterable[str],
+    keep: bool,
 ) -> None:
     known = findings.everything(db)
     # A detector that crashed and found nothing has not shown that its earlier findings are gone.
@@ -167,6 +184,7 @@ def _save(
         key: replace(stored, current=False)
         for key, stored in known.items()
         if in_scope(stored.finding.projects, scope) and stored.finding.detector not in untouched
+        if not keep
     }
     closed = [each for each in known.values() if each.closed_at]
     for finding in found:

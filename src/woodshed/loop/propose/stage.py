@@ -39,6 +39,17 @@ def _drafters(entry: str) -> dict[ComponentKind, Drafter]:
     return {kind: getattr(each, entry) for kind, each in modules.items() if hasattr(each, entry)}
 
 
+def _takes_the_place(other: Proposal, draft: Proposal) -> bool:
+    """A person's own fix for the finding, or the same fix that a teammate has committed."""
+    theirs, ours = other.change.add, draft.change.add
+    if not (theirs and ours and theirs.kind is ours.kind) or other.status in _TURNED_DOWN:
+        return False
+    if other.author is Author.PERSON and other.finding and other.finding == draft.finding:
+        return True
+    in_force = other.status is _S.APPLIED and other.profile == draft.profile
+    return in_force and theirs.describe() == ours.describe()
+
+
 class Draft(Record, frozen=True, kw_only=True):
     """What became of one finding: a proposal, or the reason for none."""
 
@@ -104,7 +115,7 @@ class Proposer:
         return [
             each
             for each in self._known.values()
-            if each.finding == finding.id and each.author is Author.MODEL
+            if each.finding == finding.id and each.author in (Author.MODEL, Author.PERSON)
             if each.status is not _S.SUPERSEDED and kind in (None, each.change.kind)
         ]
 
@@ -129,6 +140,9 @@ class Proposer:
         worded = known and known.author is Author.MODEL and draft.author is Author.RULE
         if known and (seen or worded) and known.status is not _S.SUPERSEDED:
             return Draft(finding=finding.id, proposal=known)
+        if known and known.author is Author.PERSON:
+            self._save(revived := moved(known, _S.PENDING), "reopened")
+            return Draft(finding=finding.id, proposal=revived)
         twin = self._twin(draft)
         reason = None if twin else self._objection(finding, draft)
         if twin or reason:
@@ -151,6 +165,8 @@ class Proposer:
             if other.id == draft.id or other.status is _S.SUPERSEDED:
                 continue
             if other.change == draft.change and other.profile == draft.profile:
+                return other
+            if _takes_the_place(other, draft):
                 return other
             if not (isinstance(lesson, Lesson) and isinstance(twin, Lesson)):
                 continue

@@ -9,7 +9,7 @@ from woodshed.core.components import Lesson
 from woodshed.core.needs import AllowedCommand, CommandRule, Hook, McpServer, Moment, SlashCommand
 from woodshed.core.placements import Placement
 from woodshed.core.renderers import Site
-from woodshed.integrations.agents.instructions import lesson_line
+from woodshed.integrations.agents.instructions import lesson_line, named_by
 from woodshed.integrations.agents.layout import Layout, hook_entries, json_entry, own_file
 from woodshed.integrations.documents import read_text
 
@@ -17,13 +17,13 @@ _MEMORY_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORTS_AGENTS = re.compile(r"(?<!\S)@(?:\.\.?/)?AGENTS\.md(?![\w/])")
 _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.PROMPT: {"UserPromptSubmit": None},
-    Moment.BEFORE_SHELL: {"PreToolUse": "Bash"},
+    Moment.BEFORE_SHELL: {"PreToolUse": "Bash|PowerShell"},
     Moment.PERMISSION: {"PermissionRequest": None},
     Moment.AFTER_TOOL: {"PostToolUse": None, "PostToolUseFailure": None},
-    Moment.AFTER_SHELL: {"PostToolUse": "Bash", "PostToolUseFailure": "Bash"},
+    Moment.AFTER_SHELL: {"PostToolUse": "Bash|PowerShell", "PostToolUseFailure": "Bash|PowerShell"},
     Moment.AFTER_WORK: {
-        "PostToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit",
-        "PostToolUseFailure": "Bash",
+        "PostToolUse": "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+        "PostToolUseFailure": "Bash|PowerShell",
     },
     Moment.STOP: {"Stop": None},
 }
@@ -85,7 +85,7 @@ def config_folder(site: Site) -> Path:
 def _project_file(root: Path, site: Site) -> Path:
     """Any CLAUDE.md, here or above, hides AGENTS.md. So we never create one."""
     for path in (root / "CLAUDE.md", root / ".claude/CLAUDE.md"):
-        if path.is_file():
+        if path.is_file() and not named_by(path):
             imports = _IMPORTS_AGENTS.search(read_text(path))
             return root / "AGENTS.md" if imports else path
     own = {config_folder(site) / "CLAUDE.md", site.machine.home / ".claude/CLAUDE.md"}

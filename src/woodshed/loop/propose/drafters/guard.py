@@ -147,7 +147,7 @@ def _packages(db: Transaction, guard: Guard, call: ToolCall) -> set[str]:
     for moves in guards.folders_met(call.command or "", *guard.shapes):
         folder = packages.folder_after(call.folder or run.folder, moves)
         if folder and packages.holds_in(folder, root, None):
-            package = packages.package_of(folder, root) if os.path.isdir(root) else folder
+            package = packages.package_of(folder, root) if Path(root).is_dir() else folder
             found.add(Path(package).relative_to(root).as_posix())
     return found
 
