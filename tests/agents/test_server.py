@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -56,6 +57,24 @@ def test_over_stdio_with_errors_and_news_of_a_changed_list(workspace, repo, mode
             assert (await client.call_tool("git_push", {})).is_error
 
     anyio.run(talk)
+
+
+def test_initialize_is_answered_before_the_store_is_loaded(repo, tmp_path):
+    client = {"name": "test", "version": "1"}
+    asked = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": asked}
+    command = [sys.executable, "-X", "importtime", "-m", "woodshed", "mcp"]
+    with (
+        (tmp_path / "imports").open("w") as log,
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True
+        ) as server,
+    ):
+        print(json.dumps(request), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "woodshed"
+    loaded = (tmp_path / "imports").read_text()
+    assert "woodshed.mcp.server" in loaded
+    assert "sqlalchemy" not in loaded and "woodshed.workspace" not in loaded
 
 
 @pytest.mark.slow

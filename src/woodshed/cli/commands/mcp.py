@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from woodshed.cli import options
+
+if TYPE_CHECKING:
+    from woodshed.workspace.toolbox.toolbox import Toolbox
 
 app = options.new_app()
 
@@ -25,17 +28,21 @@ def mcp(
 ) -> None:
     """Serve recall, the notebook and tools to an agent, over stdio."""
     import sys
-    from contextlib import closing
+    from contextlib import ExitStack, closing
 
-    from woodshed import Workspace
     from woodshed.mcp.server import serve
 
     if sys.stdin.isatty():
         typer.echo(
             "Agent clients start this. `woodshed init` registers it. Ctrl-D ends it.", err=True
         )
-    with (
-        Workspace(data=data) as workspace,
-        closing(workspace.toolbox(profile, agent=agent)) as toolbox,
-    ):
-        serve(toolbox)
+    with ExitStack() as stack:
+
+        def open_toolbox() -> "Toolbox":
+            from woodshed import Workspace
+
+            workspace = stack.enter_context(Workspace(data=data))
+            return stack.enter_context(closing(workspace.toolbox(profile, agent=agent)))
+
+        # A profile that is named may not exist, which should end the command at once.
+        serve(open_toolbox() if profile else open_toolbox)
