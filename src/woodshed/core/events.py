@@ -73,6 +73,13 @@ class Message(BaseEvent, frozen=True, kw_only=True, tag="message"):
     text: str
     about: str | None = None
     """The call that the user turned down with these words."""
+    request: bool = False
+    """It sets the agent a task, though nobody typed it: an approved plan, a slash command, or the
+    prompt of a script or a parent agent."""
+
+    @property
+    def asks(self) -> bool:
+        return self.request or self.actor is Actor.USER
 
 
 class ModelCall(BaseEvent, frozen=True, kw_only=True, tag="model_call"):
@@ -137,13 +144,22 @@ class Note(BaseEvent, frozen=True, kw_only=True, tag="note"):
 
 Event = Message | ModelCall | ToolCall | PlanStep | PermissionPrompt | FileChange | Note
 
+COMMAND = "command"
+"""The topic of a note that the user ran a slash command or a skill: `data["name"]`, without the
+slash, with its arguments as the text."""
+REWOUND = "rewound"
+"""The topic of a note that stands in place of a message which the user took back."""
+
 _UNIQUE_LENGTH = 16
 
 
 def event_id(kind: str, native_id: str, scope: str) -> str:
     """Long native ids are unique everywhere. Short ones, like `call_1`, only within `scope`."""
-    unique = len(native_id) >= _UNIQUE_LENGTH
-    return fingerprint(kind, native_id, "" if unique else scope, length=16)
+    return fingerprint(kind, native_id, "" if is_unique(native_id) else scope, length=16)
+
+
+def is_unique(native_id: str) -> bool:
+    return len(native_id) >= _UNIQUE_LENGTH
 
 
 def completeness(event: Event) -> int:
@@ -152,4 +168,4 @@ def completeness(event: Event) -> int:
         return (event.usage.output_tokens or 0) * 256 + min(len(event.tools), 255)
     if isinstance(event, ToolCall):
         return 2 if event.failed else int(event.status is not None)
-    return 0
+    return int(isinstance(event, Note) and event.topic == REWOUND)

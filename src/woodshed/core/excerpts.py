@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from woodshed.core.events import (
     Action,
-    Actor,
     Event,
     FileChange,
     Message,
@@ -45,7 +44,7 @@ def safe_event(event: Event) -> Event:
             model = event.model and _name(event.model)
             return replace(event, model=model, tools=tuple(map(_name, event.tools)))
         case Message():
-            limit = USER_CHARS if event.actor is Actor.USER else TEXT_CHARS
+            limit = USER_CHARS if event.asks else TEXT_CHARS
             return replace(event, text=excerpt(event.text, limit))
         case PlanStep():
             detail = event.detail and excerpt(event.detail, OUTPUT_CHARS)

@@ -1,5 +1,6 @@
 """Sums up one run from its events: counts, feedback, outcome, what worked and what failed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -15,6 +16,8 @@ from woodshed.core.text import one_line
 
 STATEMENT = "statement"
 RATING = "rating"
+
+_HEADING = re.compile(r"\A#+ ([^\n]+).*", re.DOTALL)
 
 
 class FailedCalls(Record, frozen=True, kw_only=True):
@@ -44,6 +47,8 @@ def summarise(run: Run, events: Iterable[Event]) -> tuple[Run, list[Feedback]]:
             # The opening request may say "it doesn't work", but not about the agent.
             if (counter.calls or model) and (score := verdict(event.text)) is not None:
                 feedback.append(_feedback(event, Judge.PERSON, STATEMENT, score, event.text))
+        elif isinstance(event, Message) and event.request:
+            title = title or one_line(_HEADING.sub(r"\1", event.text.lstrip()), 100)
         elif isinstance(event, Message) and event.actor is Actor.SYSTEM:
             prompt = prompt or one_line(event.text, 100)
     tally = counter.tally()
@@ -94,6 +99,15 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return counter.tally()
 
 
+def statement_id(message: str) -> str:
+    """Of the feedback that the user gave in a message, if they gave any."""
+    return _feedback_id(message, STATEMENT)
+
+
+def _feedback_id(event: str, name: str) -> str:
+    return fingerprint(event, name, length=16)
+
+
 def _check_feedback(call: ToolCall) -> list[Feedback]:
     checks = {check.purpose: check for part in call.parts or (call,) for check in checks_of(part)}
     return [
@@ -104,7 +118,7 @@ def _check_feedback(call: ToolCall) -> list[Feedback]:
 
 def _feedback(event: Event, judge: Judge, name: str, score: float, raw: str) -> Feedback:
     return Feedback(
-        id=fingerprint(event.id, name, length=16),
+        id=_feedback_id(event.id, name),
         judge=judge,
         name=name,
         score=score,

@@ -10,6 +10,10 @@ from woodshed.core.events import Event
 from woodshed.core.machine import Machine
 from woodshed.core.runs import Run
 
+EDITION = 1
+"""Raise it when a reader learns something. Transcripts are then read again, and what they give
+replaces the stored events of the same id. So an event's id must never change."""
+
 
 class Batch(msgspec.Struct, kw_only=True):
     """A piece of a transcript. It is stored in one transaction, together with its cursor."""

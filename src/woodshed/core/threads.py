@@ -78,11 +78,11 @@ def exchanges_of(events: Sequence[Event]) -> list[Exchange]:
     by_hand = {each.change.id: each for each in hand_edits(events)}
     turns: list[tuple[Message | None, list[Event]]] = [(None, [])]
     for event in events:
-        if isinstance(event, Message) and event.actor is Actor.USER:
+        if isinstance(event, Message) and event.asks:
             turns.append((event, []))
         else:
             turns[-1][1].append(event)
-    reactions = [asked for asked, _ in turns[1:]] + [None]
+    reactions = [asked if asked and not asked.request else None for asked, _ in turns[1:]] + [None]
     exchanges = [
         _exchange(asked, done, reaction, by_hand)
         for (asked, done), reaction in zip(turns, reactions, strict=True)

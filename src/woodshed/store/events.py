@@ -6,11 +6,25 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import BigInteger, Column, Connection, Index, Table, Text, bindparam, select, text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+    func,
+    select,
+    text,
+)
 
 from woodshed.core.events import Event, ToolCall, completeness
 from woodshed.core.projects import Scope
-from woodshed.store import runs
+from woodshed.core.reflection import statement_id
+from woodshed.core.sources import EDITION
+from woodshed.store import feedback, journal, runs
 from woodshed.store.schema import Serial, body_column, chunks, encode, metadata, timestamp, within
 
 _COMMAND_CHARS = 500
@@ -28,6 +42,7 @@ table = Table(
     Column("command", Text),
     Column("completeness", BigInteger, nullable=False),
     body_column(),
+    Column("edition", Integer, nullable=False, server_default="0"),
     Index("events_id", "id", unique=True),
     Index("events_run", "run", "at"),
     Index(
@@ -49,6 +64,7 @@ Row = tuple[str, str, str, str, str | None, int, str]
 _OF_RUN = (
     select(table.c.body).where(table.c.run == bindparam("run")).order_by(table.c.at, table.c.number)
 )
+_REPLACE = table.update().where(table.c.id == bindparam("key")).values(edition=EDITION)
 _OF_SHORT_RUN = _OF_RUN.limit(_MAX_PACKED + 1)
 
 
@@ -72,31 +88,48 @@ def row_of(at: str, event: Event) -> Row:
 
 
 def add(db: Connection, rows: Sequence[Row]) -> tuple[set[str], set[str]]:
-    """Keeps the most complete report of each event.
+    """Keeps the most complete report of each event, by the latest edition of the readers.
 
     Returns the runs that changed, and those that reported an event which was already here.
     """
     known: dict[str, Any] = {}
     for chunk in chunks([row[0] for row in rows]):
-        query = f"SELECT id, run, completeness FROM events WHERE id IN ({_marks(db, len(chunk))})"
-        known |= {found.id: found for found in db.exec_driver_sql(query, tuple(chunk))}
-    new, changed, repeating = [], set(), set()
+        query = "SELECT id, run, kind, at, completeness, edition FROM events WHERE id IN"
+        found = db.exec_driver_sql(f"{query} ({_marks(db, len(chunk))})", tuple(chunk))
+        known |= {each.id: each for each in found}
+    outdated = _outdated(db, [each for each in known.values() if each.edition < EDITION])
+    new, better, changed, repeating = [], [], set(), set()
     for row in rows:
-        event_id, run_id, _, _, command, score, body = row
+        event_id, run_id, kind, _, command, score, body = row
         if (stored := known.get(event_id)) is None:
             new.append(row)
             changed.add(run_id)
             continue
         repeating.add(run_id)
-        if score > stored.completeness:
-            body = encode(replace(_decoder.decode(body), run=stored.run))
-            better = table.update().values(command=command, completeness=score, body=body)
-            db.execute(better.where(table.c.id == event_id))
+        # Not even a newer reading trades a result for none.
+        if score > stored.completeness or (
+            event_id in outdated and (score or not stored.completeness)
+        ):
+            if stored.run != run_id:
+                body = encode(replace(_decoder.decode(body), run=stored.run))
+            fields = {"kind": kind, "command": command, "completeness": score, "body": body}
+            better.append({"key": event_id, **fields})
             changed.add(stored.run)
+    if better:
+        db.execute(_REPLACE, better)
+        said = [each["key"] for each in better if known[str(each["key"])].kind == "message"]
+        feedback.remove(db, [statement_id(str(each)) for each in said])
     if new:
         names = ", ".join(table.c.keys()[1:])
-        db.exec_driver_sql(f"INSERT INTO events ({names}) VALUES ({_marks(db, 7)})", new)
+        db.exec_driver_sql(f"INSERT INTO events ({names}) VALUES ({_marks(db, 7)}, {EDITION})", new)
     return changed, repeating
+
+
+def _outdated(db: Connection, older: Sequence[Any]) -> set[str]:
+    """Those that a new reading may replace. It must not bring back text that was pruned."""
+    cutoffs = select(func.max(journal.table.c.subject))
+    pruned = older and db.scalar(cutoffs.where(journal.table.c.action == "data.pruned"))
+    return {each.id for each in older if not pruned or each.at >= pruned}
 
 
 def _marks(db: Connection, count: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Column, Connection, Index, Table, Text, select
 
 from woodshed.core.runs import Feedback
-from woodshed.store.schema import body_column, encode, load, metadata, timestamp, upsert
+from woodshed.store.schema import body_column, chunks, encode, load, metadata, timestamp, upsert
 
 table = Table(
     "feedback",
@@ -31,6 +31,11 @@ def put(db: Connection, feedback: Sequence[Feedback]) -> None:
         for each in feedback
     ]
     upsert(db, table, rows)
+
+
+def remove(db: Connection, ids: Sequence[str]) -> None:
+    for chunk in chunks(ids):
+        db.execute(table.delete().where(table.c.id.in_(chunk)))
 
 
 def order(feedback: Feedback) -> tuple[str, str]:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict
-from sqlalchemy import Column, Connection, LargeBinary, Table, Text, select
+from sqlalchemy import Column, Connection, Integer, LargeBinary, Table, Text, select
 
 from woodshed.core.records import Record
+from woodshed.core.sources import EDITION
 from woodshed.store.schema import chunks, metadata, upsert
 
 table = Table(
@@ -16,7 +17,9 @@ table = Table(
     Column("source", Text),
     Column("stamp", Text),
     Column("cursor", LargeBinary),
+    Column("edition", Integer, nullable=False, server_default="0"),
 )
+_CURRENT = table.c.edition >= EDITION
 
 
 class Bookmark(Record, frozen=True, kw_only=True):
@@ -27,17 +30,19 @@ class Bookmark(Record, frozen=True, kw_only=True):
 
 
 def stamps(db: Connection, host: str) -> dict[str, str | None]:
-    query = select(table.c.path, table.c.stamp).where(table.c.host == host)
+    query = select(table.c.path, table.c.stamp).where(table.c.host == host, _CURRENT)
     return {path: stamp for path, stamp in db.execute(query)}
 
 
 def bookmarks(db: Connection, host: str, paths: Sequence[str]) -> dict[str, Bookmark]:
+    query = select(table).where(table.c.host == host, _CURRENT)
     return {
         row.path: Bookmark(source=row.source, stamp=row.stamp, cursor=row.cursor)
         for chunk in chunks(paths)
-        for row in db.execute(select(table).where(table.c.host == host, table.c.path.in_(chunk)))
+        for row in db.execute(query.where(table.c.path.in_(chunk)))
     }
 
 
 def put(db: Connection, host: str, marks: Mapping[str, Bookmark]) -> None:
-    upsert(db, table, [{"host": host, "path": path, **asdict(marks[path])} for path in marks])
+    common = {"host": host, "edition": EDITION}
+    upsert(db, table, [{"path": path, **common, **asdict(marks[path])} for path in marks])

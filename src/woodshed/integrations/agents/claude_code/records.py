@@ -54,18 +54,30 @@ class Attachment(msgspec.Struct, rename="camel"):
     prompt: Any = None
     command_mode: str | None = None
     files: Any = None
+    origin: Any = None
+    is_meta: bool | None = None
+
+
+class Progress(msgspec.Struct, rename="camel"):
+    type: Any = None
+    agent_id: str | None = None
+    message: "Line | str | None" = None
+    """For `agent_progress`, a record of the subagent's."""
 
 
 class Line(msgspec.Struct, rename="camel"):
     type: str = ""
     subtype: str | None = None
     uuid: str | None = None
+    parent_uuid: str | None = None
     session_id: str | None = None
     agent_id: str | None = None
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
     prompt_source: str | None = None
+    entrypoint: str | None = None
+    origin: Any = None
     timestamp: Any = None
     cwd: str | None = None
     version: str | None = None
@@ -73,3 +85,6 @@ class Line(msgspec.Struct, rename="camel"):
     message: Body | None = None
     attachment: Attachment | None = None
     pr_url: str | None = None
+    content: Any = None
+    data: Progress | None = None
+    parent_call: str | None = msgspec.field(default=None, name="parentToolUseID")

@@ -21,6 +21,9 @@ _ACTIONS = {
 _PATH_ARGUMENTS = ("file_path", "notebook_path", "path")
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b\n?")
 _WRAPPER = re.compile(r"</?tool_use_error>")
+_BACKGROUND = re.compile(
+    r"Command (?:running in background|[^\n]{0,120}(?:moved to the background|backgrounded))"
+)
 _TIMEOUT = re.compile(r"^Command timed out after", re.MULTILINE)
 
 INTERRUPTED = "[Request interrupted by user"
@@ -44,7 +47,7 @@ def call_fields(tool: str, given: Any) -> dict[str, Any]:
 def result_fields(action: Action, text: str, is_error: bool) -> dict[str, Any]:
     """The fields of a `ToolCall` that come from its result."""
     if not is_error:
-        running = action is Action.SHELL and text.startswith("Command running in background")
+        running = action is Action.SHELL and bool(_BACKGROUND.match(text))
         exit_code = 0 if action is Action.SHELL and not running else None
         return {
             "status": Status.SUCCESS,

@@ -11,6 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from woodshed.core.events import (
+    COMMAND,
+    REWOUND,
     Action,
     Actor,
     Message,
@@ -20,6 +22,7 @@ from woodshed.core.events import (
     ToolCall,
     Usage,
     event_id,
+    is_unique,
 )
 from woodshed.core.excerpts import safe_call, safe_run, safe_value
 from woodshed.core.machine import Machine
@@ -38,6 +41,7 @@ from woodshed.integrations.agents.codex.records import (
     texts,
 )
 from woodshed.integrations.agents.jsonl import LineReader, ReaderState, leading_records
+from woodshed.integrations.agents.wrappers import own_words
 
 NAME = "codex"
 
@@ -45,7 +49,11 @@ _ENVELOPES = ("session_meta", "turn_context", "response_item", "event_msg")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "tool_search_call")
 _INJECTED = re.compile(r"# AGENTS\.md instructions|<[a-z]+(?:[_ ][a-z]+)+[ >]|<skill>|</?image\b")
 _IDE_REQUEST = "## My request for Codex:"
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_SKILL = re.compile(r"\s*<skill>\s*<name>([^<\n]+)</name>")
+_PLAN = re.compile(r"PLEASE IMPLEMENT THIS PLAN:\s*")
 _MAX_PROCESSES = 50
+_MAX_TURNS = 100
 
 
 class CodexSource:
@@ -72,6 +80,12 @@ class CodexSource:
 
 class _State(ReaderState, kw_only=True):
     run: Run | None = None
+    housekeeping: bool = False
+    typed: bool = True
+    """A person writes the prompts: neither a script nor a parent agent."""
+    turns: list[tuple[str, datetime | None]] = msgspec.field(default_factory=list)
+    """The latest prompts that the user has not taken back."""
+    short_ids: dict[str, int] = msgspec.field(default_factory=dict)
     family: str = ""
     folder: str | None = None
     model: str | None = None
@@ -100,6 +114,8 @@ class _Reader(LineReader[Line, _State]):
         state, payload = self.state, line.payload or line
         self._at = parse_time(line.timestamp)
         state.run = state.run or self._start(line, payload)
+        if state.housekeeping:
+            return
         self.runs[state.run.id] = state.run
         if line.type == "turn_context" or payload.type == "task_started":
             state.turn = payload.turn_id or state.turn
@@ -125,6 +141,8 @@ class _Reader(LineReader[Line, _State]):
         origin = meta.forked_from_id or meta.parent_thread
         family = self._families.first_ancestor(origin, self.path) if origin else native_id
         self.state.family, self.state.folder = fingerprint(family), safe_value(meta.cwd)
+        self.state.housekeeping = meta.is_housekeeping
+        self.state.typed = meta.source != "exec" and not dig(meta.source, "subagent")
         context = {
             "client_version": meta.cli_version,
             "branch": dig(meta.git, "branch"),
@@ -160,6 +178,13 @@ class _Reader(LineReader[Line, _State]):
             self.events.append(
                 Note(topic="interruption", actor=Actor.USER, status=status, **common)
             )
+        elif payload.type == "thread_rolled_back" and payload.num_turns:
+            turns, run = self.state.turns, self._common()["run"]
+            self.events += [
+                Note(topic=REWOUND, actor=Actor.SYSTEM, id=event, run=run, at=at)
+                for event, at in turns[-payload.num_turns :]
+            ]
+            del turns[-payload.num_turns :]
         elif payload.type == "mcp_tool_call_end" and payload.call_id in waiting:
             if dig(payload.result, "Err") is not None or dig(payload.result, "Ok", "isError"):
                 waiting[payload.call_id] = replace(waiting[payload.call_id], status=Status.FAILURE)
@@ -185,16 +210,29 @@ class _Reader(LineReader[Line, _State]):
     def _message(self, payload: Payload) -> None:
         state, blocks = self.state, texts(payload.content)
         state.messages += 1
-        typed = [text for text in blocks if not _INJECTED.match(text.lstrip())]
+        turn = state.turn or state.messages
         if payload.role == "assistant":
-            actor, text = Actor.AGENT, "\n".join(blocks)
-        elif payload.role == "user" and typed:
-            actor = Actor.SYSTEM if state.run and state.run.parent else Actor.USER
-            text = "\n".join(typed).rpartition(_IDE_REQUEST)[2].strip()
-        else:
-            return
-        common = self._common("message", state.turn or state.messages, text)
-        self.events.append(Message(text=text, actor=actor, **common))
+            text = "\n".join(blocks)
+            self.events.append(Message(text=text, **self._common("message", turn, text)))
+        elif payload.role == "user":
+            typed = [text for text in blocks if not _INJECTED.match(text.lstrip())]
+            # An app around Codex may put its own instructions before the person's words.
+            unwrapped = (own_words(text) for text in blocks if text.lstrip().startswith("<system"))
+            if typed := typed or [*filter(None, unwrapped)]:
+                self._prompt("\n".join(typed).rpartition(_IDE_REQUEST)[2].strip(), turn)
+            for skill in filter(None, map(_SKILL.match, blocks)) if state.typed else ():
+                common, data = self._common("skill", turn, skill[1]), {"name": skill[1]}
+                self.events.append(Note(topic=COMMAND, actor=Actor.USER, data=data, **common))
+
+    def _prompt(self, text: str, turn: object) -> None:
+        state, common = self.state, self._common("message", turn, text)
+        said = own_words(_REQUEST.split(text)[-1])
+        plan = _PLAN.match(said)
+        actor = Actor.USER if said and state.typed and not plan else Actor.SYSTEM
+        request = bool(said) and actor is Actor.SYSTEM
+        said = said[plan.end() :] if plan else said
+        self.events.append(Message(text=said or text, actor=actor, request=request, **common))
+        state.turns = [*state.turns[-_MAX_TURNS:], (common["id"], self._at)]
 
     def _call(self, payload: Payload, call_id: str) -> None:
         state, fields = self.state, tools.call_fields(payload)
@@ -202,6 +240,11 @@ class _Reader(LineReader[Line, _State]):
         folder = workdir if isinstance(workdir, str) and workdir else state.folder
         common = self._common()
         common["id"] = event_id("call", call_id, state.family)
+        if not is_unique(call_id):  # Scrubbing, and some model servers, give many calls one id.
+            key = fingerprint(call_id)
+            if repeats := state.short_ids.get(key, 0):
+                common["id"] = fingerprint(common["id"], repeats, length=16)
+            state.short_ids[key] = repeats + 1
         call = ToolCall(folder=folder, **common, **fields)
         if origin := state.processes.get(_polled(call)):
             call = replace(call, action=origin.action, command=origin.command, folder=origin.folder)

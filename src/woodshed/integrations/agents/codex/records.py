@@ -6,6 +6,8 @@ import msgspec
 
 from woodshed.integrations.agents.jsonl import Count
 
+_HOUSEKEEPING = ("guardian", "guardian_review", "memory_consolidation", "compact")
+
 
 class Tokens(msgspec.Struct, gc=False):
     input_tokens: Count = 0
@@ -38,10 +40,12 @@ class Payload(msgspec.Struct):
     cwd: str | None = None
     git: Any = None
     source: Any = None
+    thread_source: Any = None
     forked_from_id: str | None = None
     cli_version: str | None = None
     model: str | None = None
     turn_id: str | None = None
+    num_turns: Count | None = None
     role: str | None = None
     content: Any = None
     name: str | None = None
@@ -59,6 +63,12 @@ class Payload(msgspec.Struct):
     def parent_thread(self) -> str | None:
         found = dig(self.source, "subagent", "thread_spawn", "parent_thread_id")
         return found if isinstance(found, str) else None
+
+    @property
+    def is_housekeeping(self) -> bool:
+        """A thread in which Codex reviews its own requests for approval, or tidies its memory."""
+        kind = dig(self.source, "subagent", "other") or dig(self.source, "subagent")
+        return kind in _HOUSEKEEPING or self.thread_source in _HOUSEKEEPING
 
 
 class Line(Payload):

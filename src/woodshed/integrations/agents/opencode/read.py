@@ -1,6 +1,7 @@
 """Reads OpenCode's sessions, from `opencode export` or from its database."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from woodshed.core.events import Actor, Status, ToolCall, Usage
+from woodshed.core.events import Actor, Message, Status, ToolCall, Usage, is_unique
 from woodshed.core.machine import Machine
+from woodshed.core.records import fingerprint
 from woodshed.core.runs import run_id
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents import calls
@@ -17,11 +19,13 @@ from woodshed.integrations.agents.json_records import RecordReader, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.opencode import database
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.agents.wrappers import prompt_fields
 from woodshed.integrations.sqlite_files import MAGIC, is_database
 
 NAME = "opencode"
 
 _BATCH_EVENTS = 2000
+_OWN_IDS = ("prt_", "msg_")
 _REJECTED = re.compile(r"rejected permission|user dismissed", re.IGNORECASE)
 _TIMEOUT = re.compile(r"terminated command after exceeding timeout")
 
@@ -84,28 +88,41 @@ class _Reader(RecordReader):
             folder=info["directory"].text,
         )
         self.begin(run)
+        self._seen = Counter[tuple[str, str]]()
         for index, message in enumerate(messages):
             self._message(message["info"], message["parts"], str(index), bool(parent))
         return all(each.status for each in self.events[start:] if isinstance(each, ToolCall))
 
     def _message(self, info: Node, parts: Node, position: str, delegated: bool) -> None:
         key, when, made = info["id"].text or position, info["time"]["created"], []
-        speaker = Actor.SYSTEM if delegated else Actor.USER
-        speaker = Actor.AGENT if info["role"].text == "assistant" else speaker
         for index, part in enumerate(parts):
-            own = part["id"].text or f"{position}.{index}"
-            if part["type"].text == "text":
-                actor = Actor.SYSTEM if part["synthetic"] else speaker
-                self.say(own, when, actor, part["text"].text)
-            elif part["type"].text == "tool":
+            own, kind = part["id"].text or f"{position}.{index}", part["type"].text
+            if kind == "text" and (text := part["text"].text.strip()):
+                own = self._distinct(kind, own)
+                if part["synthetic"] or info["role"].text == "assistant":
+                    self.say(own, when, Actor.SYSTEM if part["synthetic"] else Actor.AGENT, text)
+                else:
+                    fields = prompt_fields(text, typed=not delegated)
+                    self.events.append(Message(**fields, **self.common("message", own, when)))
+            elif kind == "tool":
                 state = part["state"]
+                own = self._distinct(kind, own)
                 call = self.call(own, when, part["tool"].text, state["input"])
                 made.append(replace(call, **_result(call.tool, state)))
         if info["tokens"]:
-            self.respond(key, when, _usage(info["tokens"]), info["modelID"].text, made)
+            own = self._distinct("response", key)
+            self.respond(own, when, _usage(info["tokens"]), info["modelID"].text, made)
         self.events += made
         if info["error"]["name"].text == "MessageAbortedError":
-            self.interrupt(key, when)
+            self.interrupt(self._distinct("note", key), when)
+
+    def _distinct(self, kind: str, key: str) -> str:
+        """In an export that was scrubbed, different things have one id. The first keeps it."""
+        if key.startswith(_OWN_IDS) and is_unique(key):
+            return key
+        repeats = self._seen[kind, key]
+        self._seen[kind, key] += 1
+        return fingerprint(self.run, key, repeats, length=16) if repeats else key
 
 
 def _result(tool: str, state: Node) -> dict[str, Any]:
