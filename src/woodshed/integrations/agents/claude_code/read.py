@@ -216,9 +216,10 @@ class _Reader(LineReader[Line, _State]):
 
     def _command(self, line: Line, text: str) -> None:
         if command := speakers.command_in(text):
-            fields = self._common(line, "command") | {"text": command[1]}
-            data = {"name": command[0]}
-            self.events.append(Note(topic=COMMAND, actor=Actor.USER, data=data, **fields))
+            common, data = self._common(line, "command"), {"name": command[0]}
+            self.events.append(
+                Note(topic=COMMAND, actor=Actor.USER, text=command[1], data=data, **common)
+            )
 
     def _turn(self, turn: _Turn) -> None:
         """A second message from one point of the conversation takes back all since the first."""
