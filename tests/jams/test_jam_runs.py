@@ -2,6 +2,7 @@
 
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -15,7 +16,10 @@ from woodshed.core.errors import WoodshedError
 from woodshed.core.jams import Taught, Template
 from woodshed.jam import changes, presets
 from woodshed.jam.files import Definition, Start
+from woodshed.practice.harvest.commits import head_of
+from woodshed.practice.harvest.drills import drills_of
 from woodshed.store import journal
+from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
 
@@ -79,7 +83,14 @@ def test_the_champion_becomes_a_finding_and_a_proposal_that_outlive_improve(work
     assert "xargs" in cli("findings", "show", finding.id).out
     assert not workspace.profiles.get("idle").lessons
 
-    cli("review", proposal.id, "--approve")
+    assert "--without-regression" in cli("review", proposal.id, "--approve", status=1).err
+    assert [each["id"] for each in cli("tasks", "--json").json] == ["jam-tidy"]
+    records = cli("jam", "--insights", "--json").json
+    assert [(e["profile"], e["titles"], e["weakest"]) for e in records] == [
+        ("oracle", 1, None),
+        ("idle", 0, "tidy"),
+    ]
+    cli("review", proposal.id, "--approve", "--without-regression")
     cli("apply", proposal.id, "--yes")
     again = workspace.jams.run("tidy")
     assert not again.proposals and actions(workspace).count("jam.champion") == 1
@@ -273,3 +284,16 @@ def test_a_diff_follows_no_link_and_opens_no_pipe(tmp_path):
     (left / "image").write_bytes(b"\0\1")
     diff = changes.diff({}, changes.state_of(left))
     assert "private" not in diff and "a link to" in diff and "2 bytes" in diff
+
+
+def test_a_command_that_keeps_being_approved_yields_practice(workspace, repo, git):
+    (repo / "Makefile").write_text("test:\n\t@echo 3 passed\n")
+    git(repo, "add", "Makefile")
+    git(repo, "commit", "-m", "Add tests")
+    finding = SimpleNamespace(id="a" * 12, fix=None, details={"allow_command": "make test"})
+
+    with open_runner(workspace.context, yes) as runner:
+        drills = drills_of(runner, repo, head_of(repo), finding)
+
+    assert "practice" in {each.split for each in drills}
+    assert not any("make test" in each.instruction for each in drills)

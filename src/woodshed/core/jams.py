@@ -186,6 +186,20 @@ class Growth(Record, frozen=True, kw_only=True):
     """The best score, less that of the last version that passed."""
 
 
+class Insight(Record, frozen=True, kw_only=True):
+    """One profile's record over all of a project's jams."""
+
+    profile: str
+    jams: int
+    runs: int
+    passed: int
+    titles: int
+    """The jams of which it is the champion."""
+    reviews: int
+    weakest: str | None
+    """The jam in which it fails most often."""
+
+
 class Ledger(Record, frozen=True, kw_only=True):
     """A jam with all that was entered for it, oldest first."""
 

@@ -9,7 +9,7 @@ from woodshed.core.components.example import Example, Solved
 from woodshed.core.findings import Cost, Evidence, Finding, FindingKind, FindingStatus
 from woodshed.core.jams import DETECTOR, Ledger, Submission
 from woodshed.core.profiles import Change, Profile
-from woodshed.core.proposals import Proposal, ProposalStatus, Risk, moved
+from woodshed.core.proposals import Author, Proposal, ProposalStatus, Risk, moved
 from woodshed.core.records import fingerprint, now
 from woodshed.core.redaction import MARK
 from woodshed.core.text import code, count, one_line
@@ -117,6 +117,7 @@ def _drafts(
                 title=f"Teach {pupil.name} how {champion.profile} won the jam {jam.name}",
                 rationale=f"It passed with a score of {champion.score:.3f}.{source} "
                 f"{pupil.name} passed in {record}.",
+                author=Author.AGENT,  # Its steps are an agent's, so it faces the regression tasks.
                 risk=Risk.MEDIUM,
                 risk_reason="These steps worked on one task. Read each: an agent will copy them.",
                 created_at=now(),

@@ -1,5 +1,6 @@
 """The simplicity score, and what follows from it. Lower is simpler."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from math import sqrt
@@ -7,7 +8,7 @@ from statistics import NormalDist
 
 from msgspec.structs import asdict, replace
 
-from woodshed.core.jams import Effort, Growth, Ledger, Scoring, Standing, Submission
+from woodshed.core.jams import Effort, Growth, Insight, Ledger, Scoring, Standing, Submission
 from woodshed.core.text import count
 from woodshed.jam.publishing import waits_for
 
@@ -126,3 +127,23 @@ def growth(jam: str, entered: Sequence[Submission]) -> list[Growth]:
         )
         before = before if best is None else best
     return rows
+
+
+def insights(ledgers: Sequence[Ledger]) -> list[Insight]:
+    """Those with the most titles first."""
+    entries = [(ledger.jam.name, each) for ledger in ledgers for each in ledger.submissions]
+    found = []
+    for profile in {each.profile for _, each in entries}:
+        played = Counter(jam for jam, each in entries if each.profile == profile)
+        lost = Counter(jam for jam, each in entries if each.profile == profile and not each.passed)
+        insight = Insight(
+            profile=profile,
+            jams=len(played),
+            runs=played.total(),
+            passed=played.total() - lost.total(),
+            titles=sum(e.champion is not None and e.champion.profile == profile for e in ledgers),
+            reviews=sum(each.reviewer == profile for ledger in ledgers for each in ledger.reviews),
+            weakest=max(((lost[jam] / played[jam], jam) for jam in lost), default=(0, None))[1],
+        )
+        found.append(insight)
+    return sorted(found, key=lambda each: (-each.titles, -each.passed / each.runs, each.profile))

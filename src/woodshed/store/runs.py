@@ -20,8 +20,10 @@ from sqlalchemy import (
     select,
 )
 
+from woodshed.core.callers import thread_id_of
 from woodshed.core.projects import Scope
 from woodshed.core.runs import Run
+from woodshed.core.runs import run_id as id_of
 from woodshed.store import schema
 from woodshed.store.schema import body_column, chunks, encode, load, metadata, timestamp, within
 
@@ -42,6 +44,7 @@ table = Table(
     Index("runs_origin", "origin"),
 )
 
+_CLIENTS = ("amp", "claude-code", "codex", "gemini", "opencode")
 _NEWEST_FIRST = (table.c.ended_at.desc().nulls_last(), table.c.id)
 # Built once: building a statement takes longer than running it.
 _ONE = select(table).where(table.c.id == bindparam("key"))
@@ -92,7 +95,10 @@ def with_revisions(db: Connection, ids: Sequence[str]) -> list[tuple[Run, int]]:
 
 
 def find(db: Connection, prefix: str) -> Run:
-    return schema.find(db, table, prefix, Run, "run")
+    """By the start of its id, or by its thread's id, mention or URL."""
+    thread = thread_id_of(prefix)
+    named = select(table.c.body).where(table.c.id.in_([id_of(each, thread) for each in _CLIENTS]))
+    return next(iter(load(db, named, Run)), None) or schema.find(db, table, prefix, Run, "run")
 
 
 def field(db: Connection, scope: Scope = None, limit: int | None = None) -> list[Run]:

@@ -15,13 +15,13 @@ from starlette.types import ASGIApp
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.tokens import Role
-from woodshed.web import receivers, visits
+from woodshed.web import insights, receivers, visits
 from woodshed.web.guard import Guard, check_length, read_body
 from woodshed.web.pages import findings, jams, jobs, overview, profiles, recipes, review, runs
 from woodshed.web.rendering import render
 from woodshed.web.visits import MAX_FORM_BYTES, Service, Visit
 
-PARTS = (overview, findings, review, runs, profiles, jams, recipes, jobs, receivers)
+PARTS = (overview, findings, review, runs, profiles, jams, recipes, jobs, insights, receivers)
 _log = logging.getLogger(__name__)
 
 

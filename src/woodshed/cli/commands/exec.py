@@ -16,13 +16,19 @@ def execute(
         str | None,
         typer.Option(metavar="NAME", help="Count it as this git hook: pre-commit or pre-push."),
     ] = None,
+    thread: Annotated[
+        str | None,
+        typer.Option(metavar="@T-…|URL", help="Log it in this Amp thread, and export its id."),
+    ] = None,
 ) -> None:
     """Run a command, and log its status, cost and calling agent."""
     import os
 
+    from woodshed.core.callers import thread_variables
     from woodshed.core.text import excerpt
     from woodshed.integrations.live import git_hooks, processes
 
+    os.environ.update(thread_variables(thread) if thread else {})
     marks = {git_hooks.INSIDE: "1"} if git_hook is not None else {}
     finished = processes.run(command, {**os.environ, **marks})
     if finished.error:

@@ -31,12 +31,22 @@ def _report(result: "JamResult", as_json: bool) -> None:
 
 
 @app.callback(invoke_without_command=True)
-def jam(ctx: typer.Context, everywhere: All = False, as_json: Json = False) -> None:
+def jam(
+    ctx: typer.Context,
+    insights: Annotated[
+        bool, typer.Option("--insights", help="Each profile's record over all jams.")
+    ] = False,
+    everywhere: All = False,
+    as_json: Json = False,
+) -> None:
     """Have several agents try one task; the simplest pass wins."""
     if options.is_bare(ctx):
-        from woodshed.cli.views.jams import show_jams, summary_of
+        from woodshed.cli.views.jams import show_insights, show_jams, summary_of
 
         with options.open_workspace(everywhere) as workspace:
+            if insights:
+                (options.print_json if as_json else show_insights)(workspace.jams.insights())
+                return
             ledgers = workspace.jams.list()
         if as_json:
             options.print_json([summary_of(each) for each in ledgers])

@@ -17,7 +17,7 @@ from woodshed.cli.views.terminal import (
     table,
 )
 from woodshed.core import wording
-from woodshed.core.jams import Effort, Growth, Jam, JamResult, Ledger, Review, Standing
+from woodshed.core.jams import Effort, Growth, Insight, Jam, JamResult, Ledger, Review, Standing
 from woodshed.core.text import count, one_line
 
 _EFFORT = ("approvals", "time", "calls", "tokens")
@@ -43,6 +43,15 @@ def show_jams(ledgers: Sequence[Ledger]) -> None:
     ]
     empty = "No jams yet. `woodshed jam create` writes one."
     show(table(["name", "submissions", "champion", "goal"], rows) if rows else empty)
+
+
+def show_insights(insights: Sequence[Insight]) -> None:
+    rows = [
+        (e.profile, e.jams, f"{e.passed}/{e.runs}", e.titles, e.reviews, e.weakest or "")
+        for e in insights
+    ]
+    headers = ["profile", "jams", "passed", "champion of", "reviews", "weakest in"]
+    show(table(headers, rows) if rows else "No jam has been played yet.")
 
 
 def show_created(jam: Jam) -> None:

@@ -21,7 +21,7 @@ from woodshed.core.tasks import (
 from woodshed.core.text import code, printable
 from woodshed.integrations.tasks.repository import listing
 from woodshed.practice.controls import IDLE, Flaw, explain, flaw_of, probe
-from woodshed.practice.harvest.situations import Situation, situations_of
+from woodshed.practice.harvest.situations import Situation, approved_situations, situations_of
 from woodshed.practice.runner import Runner
 
 DRILLS = 20
@@ -53,9 +53,12 @@ _VARIES = re.compile(r"\d[\d.:]* ?(?:[mµn]?s|seconds?)\b|\d+:\d\d|\d+\.\d+")
 
 def drills_of(runner: Runner, repository: Path, head: str, finding: Finding) -> list[Task] | Flaw:
     """Checked drills, which start at `head`."""
-    if finding.fix is None:
+    paths = listing(repository, head)
+    situations = approved_situations(finding, paths)
+    if finding.fix:
+        situations = situations_of(finding, finding.fix, paths)
+    elif not situations:
         return Flaw(reason="it has no fix to prove")
-    situations = situations_of(finding, finding.fix, listing(repository, head))
     if not situations:
         return Flaw(reason="no drill is known for this kind of mistake", detail=_BY_HAND)
     blank = Task(

@@ -4,10 +4,11 @@ import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from woodshed.core import shell
 from woodshed.core.checks import Purpose, purpose_of
+from woodshed.core.components.setting import SettingName
 from woodshed.core.findings import Finding, Fix, RecoveryKind
 from woodshed.core.signatures import ErrorType
 from woodshed.core.tasks import File
@@ -166,3 +167,11 @@ def _siblings(test: str, known: Collection[str]) -> list[str]:
 
     alike = (path for path in known if kind(path) == kind(test) and path != test)
     return sorted(path for path in alike if is_test(path) and shlex.quote(path) == path)
+
+
+def approved_situations(finding: Finding, paths: Collection[str]) -> list[Situation]:
+    """The job behind a command that a person keeps having to approve."""
+    command = finding.details.get(SettingName.ALLOW_COMMAND.value)
+    known = {*paths, *(posixpath.dirname(path) for path in paths)} - {""}
+    found = _rebuilt(RecoveryKind.VARIANT, command, command, known) if command else ()
+    return [replace(each, mistake=None) for each in found][:_MAX_SITUATIONS]

@@ -13,6 +13,7 @@ from woodshed.core import gate
 from woodshed.core.errors import NotFoundError, StoreError, UsageError, WoodshedError
 from woodshed.core.jams import (
     Growth,
+    Insight,
     Jam,
     JamResult,
     Ledger,
@@ -31,6 +32,7 @@ from woodshed.store import jams, runs
 from woodshed.workspace.context import Context
 from woodshed.workspace.jams import reviews, roster
 from woodshed.workspace.jams.entrance import Entrance
+from woodshed.workspace.jams.follow_up import follow_up
 from woodshed.workspace.jams.settling import settle
 from woodshed.workspace.practice import open_runner
 from woodshed.workspace.proposals import say_no
@@ -121,7 +123,8 @@ class Jams:
         chosen = [templates.get(each, each) for each in profiles] or jam.roster
         players = roster.resolve(self._context, chosen)
         entrance = self._entrance(jam, task, challenge, confirm, tell)
-        return entrance.play(players, uuid.uuid4().hex, rounds or jam.rounds, review)
+        result = entrance.play(players, uuid.uuid4().hex, rounds or jam.rounds, review)
+        return follow_up(self._context, result, task, confirm, tell)
 
     def play(
         self,
@@ -172,6 +175,9 @@ class Jams:
     def leaderboard(self, name: str, top: int | None = None) -> builtins.list[Standing]:
         """The passing submissions, best first."""
         return scoring.leaderboard(self.inspect(name))[:top]
+
+    def insights(self) -> builtins.list[Insight]:
+        return scoring.insights(self.list())
 
     def submission(self, submission_id: str) -> Submission:
         with self._context.store.read() as db:

@@ -3,16 +3,20 @@
 import glob
 import logging
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from woodshed.core.components import ComponentKind
 from woodshed.core.errors import StoreError, WoodshedError
 from woodshed.core.jobs import Job
+from woodshed.core.proposals import Checks, ProposalStatus
 from woodshed.core.records import fingerprint, now
 from woodshed.core.requests import RequestStatus
+from woodshed.core.tasks import Split
 from woodshed.core.triggers import Trigger
 from woodshed.integrations import cron
+from woodshed.integrations.tasks.library import Library
 from woodshed.store import marks, news, proposals, trials
 from woodshed.store.journal import Entry
 from woodshed.workspace.context import Context
@@ -23,6 +27,7 @@ from woodshed.workspace.status import watches
 
 _log = logging.getLogger(__name__)
 _ALARM_PRIORITY = 10
+_JUST_APPLIED = timedelta(days=1)
 _ENTRIES_AT_A_TIME = 5000
 
 
@@ -32,7 +37,7 @@ class Lookout:
         self.triggers = triggers.load(context.root)
         self._machine = submission.machine_id(context.store)
         self._files: dict[str, str] = {}
-        self._runs_monitored = 0
+        self._runs_monitored = self._entries_seen = 0
         self._complaint = ""
 
     def look(self) -> list[Job]:
@@ -47,7 +52,8 @@ class Lookout:
             self._complaint = str(error)
         projects = context.projects()
         found = [self._check(each, projects) for each in self.triggers if each.causes]
-        return [job for job in (*found, *self._requests(), *self._alarms(projects)) if job]
+        found += [*self._requests(), *self._alarms(projects), *self._replays(projects)]
+        return [job for job in found if job]
 
     def _check(self, trigger: Trigger, projects: tuple[str, ...]) -> Job | None:
         if trigger.secret_env is not None:
@@ -121,6 +127,23 @@ class Lookout:
                 make = partial(submission.prepare, context, "trial", request, _ALARM_PRIORITY)
                 yield self._move(key, None, "seen", make, f"The alarm about {watch.proposal[:8]}")
         self._runs_monitored = runs
+
+    def _replays(self, projects: tuple[str, ...]) -> Iterator[Job | None]:
+        """A lesson that has just gone live without the regression tasks faces them now."""
+        with self._context.store.read() as db:
+            newest = news.last_number(db)
+            known = proposals.everything(db, projects) if newest != self._entries_seen else []
+        self._entries_seen = newest
+        for each in known:
+            if each.status is not ProposalStatus.APPLIED or each.regression is not Checks.NOT_RUN:
+                continue
+            recent = each.applied_at is not None and now() - each.applied_at < _JUST_APPLIED
+            key = f"replay-{fingerprint(each.id, each.applied_at)}"
+            due = recent and each.change.kind is ComponentKind.LESSON and not self._mark(key)
+            if due and Library(self._context.root).checked(Split.REGRESSION):
+                request = {"proposal": each.id, "regression_only": True}
+                make = partial(submission.prepare, self._context, "trial", request)
+                yield self._move(key, None, "seen", make, f"The replay of {each.id[:8]}")
 
     def _mark(self, key: str) -> str | None:
         with self._context.store.read() as db:

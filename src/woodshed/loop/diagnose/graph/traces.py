@@ -20,7 +20,7 @@ from woodshed.store import events, runs, scans
 from woodshed.store.database import Store, Transaction
 from woodshed.store.schema import chunks
 
-_NAME, _VERSION = "graph", "1"
+_NAME, _VERSION = "graph", "2"
 _SOURCE_PATH = re.compile(
     r"(?<![\w@~./\\-])((?:[A-Za-z]:)?[\w@~./\\-]+\.(?:pyi?|[cm]?[jt]sx?|go|rs))\b"
     r'(?:(?::|\(|", line )(\d+))?'
@@ -31,13 +31,17 @@ _MAX_PLACES = 6
 _MAX_ERRORS = 20
 _CALLS_TO_MEND = 30
 _RECOVERED = {
-    RecoveryKind.VARIANT: "{} instead",
-    RecoveryKind.PREREQUISITE: "{} first",
+    RecoveryKind.VARIANT: "using {} instead",
+    RecoveryKind.PREREQUISITE: "running {} first",
     RecoveryKind.FOLDER: "running it from {}",
-    RecoveryKind.PATH: "the path {}",
-    RecoveryKind.ARGUMENT: "the argument {}",
+    RecoveryKind.PATH: "using the path {}",
+    RecoveryKind.ARGUMENT: "giving the argument {}",
 }
-_NOT_ABOUT_CODE = {*NEVER_A_MISTAKE - {ErrorType.STALE_EDIT}, ErrorType.SILENT}
+_NOT_ABOUT_CODE = {
+    *NEVER_A_MISTAKE - {ErrorType.STALE_EDIT},
+    ErrorType.SILENT,
+    ErrorType.UNREAD_FILE,
+}
 
 
 def catch_up(store: Store, projects: tuple[str, ...]) -> None:

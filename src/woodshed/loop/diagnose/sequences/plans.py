@@ -44,7 +44,7 @@ def cues_of(uses: Sequence[Occurrence]) -> tuple[str, ...]:
 
 
 def problem_of(cues: Sequence[str]) -> str:
-    return " ".join(cues) or "any change"
+    return f"A request about: {', '.join(cues)}" if cues else "Any change to the code"
 
 
 def plan_of(key: str, pattern: Pattern, uses: Sequence[Occurrence]) -> Plan | None:

@@ -142,7 +142,7 @@ def _plan(key: str, routine: Routine) -> Plan:
     return Plan(
         id=key,
         name=f"{'change-' * routine.is_change}{stem.strip('-') or 'files'}-{key[:4]}",
-        problem=occasion.replace("`", ""),
+        problem=f"To {occasion}".replace("`", ""),
         when=f"Use when you {occasion}.",
         cues=tuple(words_of[-2:]),
         parameters=parameters,
