@@ -52,11 +52,15 @@ def main() -> None:
     clone = arguments.clone.resolve()
     with tempfile.TemporaryDirectory() as scratch, Workspace(clone, data=scratch) as workspace:
         started = time.monotonic()
-        harvest = workspace.tasks.harvest(limit=arguments.limit)
+        harvest = workspace.tasks.harvest(limit=arguments.limit, tell=print)
         seconds = time.monotonic() - started
         tasks = [workspace.tasks.library.get(each.id) for each in harvest.tasks]
         looked = len(tasks) + len(harvest.passed_over)
         print(f"{len(tasks)} tasks from {looked} commits in {seconds:.0f} s")
+        folders = (workspace.tasks.library.folder_of(task.id) for task in tasks)
+        sizes = [[f.stat().st_size for f in each.rglob("*") if f.is_file()] for each in folders]
+        most, largest = (max(map(measure, sizes), default=0) for measure in (len, sum))
+        print(f"A task has at most {most} files and {largest:,} bytes")
         for reason, number in Counter(each.reason for each in harvest.passed_over).most_common():
             detail = next(each.detail for each in harvest.passed_over if each.reason == reason)
             print(f"{number:5} {reason}  {detail}")

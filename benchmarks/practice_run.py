@@ -2,7 +2,7 @@
 
     python benchmarks/practice_run.py [--runs 100] [--files 200 100000]
 
-Exits with 1 if the first size misses the target.
+Exits with 1 if a size misses the target.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from woodshed.core.profiles import Profile
 from woodshed.core.tasks import Seed, Task, script
 from woodshed.workspace.practice import open_runner
 
-TARGET = 10
+TARGET = 3
 PROFILE = Profile(name="idle", agent="idle", components=(Lesson(id="0" * 12, text="Be brief."),))
 
 
@@ -89,8 +89,8 @@ def main():
         # An environment with no packages, whose start-up hooks would flatter the ratio.
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", empty], check=True)
         ratios = [measure(files, options.runs, f"{empty}/bin/python") for files in options.files]
-    print(f"Target: under {TARGET} times.")
-    return int(ratios[0] >= TARGET)
+    print(f"Target: at most {TARGET} times.")
+    return int(max(ratios) > TARGET)
 
 
 if __name__ == "__main__":

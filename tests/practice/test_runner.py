@@ -86,7 +86,10 @@ def test_a_reward_file_decides(runner, name, reward, ending, score):
     assert (attempt.ending, attempt.score) == (ending, score)
 
 
-def test_whatever_an_agent_does_the_next_workspace_is_fresh(runner, tmp_path):
+@pytest.mark.parametrize("watched", [False, True])
+def test_whatever_an_agent_does_the_next_workspace_is_fresh(runner, tmp_path, monkeypatch, watched):
+    if watched:
+        monkeypatch.setattr("woodshed.practice.snapshots._WORTH_WATCHING", 0)
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "b").write_text("the user's")
@@ -102,6 +105,16 @@ def test_whatever_an_agent_does_the_next_workspace_is_fresh(runner, tmp_path):
     assert other.detail == "./a:now a file"
     assert runner.run(IDLE, task).detail == first
     assert (outside / "b").read_text() == "the user's"
+    mapped = "import mmap; f = open('c/d', 'r+b'); mmap.mmap(f.fileno(), 0)[:] = b'x'"
+    for sly in (
+        "mv a t; mv c a; mv t c",
+        "echo more >>a/b",
+        "rm -r c; mkdir c; echo other >c/d",
+        "mkdir new; ln c/d new/link; echo more >>new/link",
+        f'python3 -c "{mapped}"',
+    ):
+        assert runner.run(shell(sly), task).detail != first
+        assert runner.run(IDLE, task).detail == first
 
 
 def test_time_limits_are_the_agents_failure_and_a_missing_program_is_not(runner):

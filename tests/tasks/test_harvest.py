@@ -6,7 +6,6 @@ import pytest
 from support.parts import need
 from support.transcripts import Claude
 
-from woodshed.integrations.tasks.library import Library
 from woodshed.integrations.tasks.seeds import lay_out
 
 pytestmark = pytest.mark.slow
@@ -37,7 +36,7 @@ def case(*lines):
 
 
 def test_history_gives_tasks_and_a_reason_for_each_commit_passed_over(
-    repo, git, commit, cli, tmp_path
+    repo, git, commit, cli, tmp_path, workspace
 ):
     copied = "def triple(number):\n    return number + number + number\n"
     connects = "raise ConnectionRefusedError(111, 'Connection refused')"
@@ -67,8 +66,12 @@ def test_history_gives_tasks_and_a_reason_for_each_commit_passed_over(
     assert listed == result["tasks"][0] and listed["id"].startswith(good[:7])
     assert "`double`" in listed["instruction"] and "* 2" not in listed["instruction"]
 
-    commit("Keep the tasks")
-    lay_out(Library(repo).get(good[:7]).seed, tmp_path / "start")
+    library = workspace.tasks.library
+    saved = [each for each in library.folder_of(listed["id"]).rglob("*") if each.is_file()]
+    assert len(saved) == 5 and not any("double(2)" in each.read_text() for each in saved)
+
+    commit("Keep the tasks", README="With tasks")
+    lay_out(library.get(good[:7]).seed, tmp_path / "start")
     objects = git(tmp_path / "start", "cat-file", "--batch-all-objects", "--batch-check")
     assert objects.count(" commit ") == 1
     for path in ("sums.py", "tests/test_sums.py"):
@@ -76,7 +79,7 @@ def test_history_gives_tasks_and_a_reason_for_each_commit_passed_over(
     assert cli("tasks", "harvest", "--json", "--commits", 2).json["tasks"] == []
 
 
-def test_a_finding_gives_drills_that_name_neither_command(repo, commit, cli, logs):
+def test_a_finding_gives_drills_that_name_neither_command(repo, commit, cli, logs, workspace):
     commit("Begin", tests__test_a_py=case("pass"), tests__test_b_py=case("pass"))
     for day in (1, 2, 3):
         run = Claude(repo, day).user("Add a search box")
@@ -92,7 +95,10 @@ def test_a_finding_gives_drills_that_name_neither_command(repo, commit, cli, log
     assert {each["finding"] for each in drills} == {finding["id"]}
     assert sum(each["split"] == "held-out" for each in drills) == 16
 
-    solution = repo / ".woodshed/tasks" / drills[0]["id"] / "solution/solve.sh"
+    in_project = {each.parent.name for each in repo.rglob("task.toml")}
+    assert in_project == {each["id"] for each in drills if each["split"] != "held-out"}
+
+    solution = workspace.tasks.library.folder_of(drills[0]["id"]) / "solution/solve.sh"
     for command, ending in (("python3", "passed"), ("python9", "failed")):
         solution.write_text(f"{command} -m unittest -v tests.test_a > output.txt 2>&1")
         (attempt,) = cli("tasks", "run", drills[0]["id"], "--agent", "oracle", "--json").json

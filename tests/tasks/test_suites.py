@@ -1,7 +1,12 @@
 """Which tests a commit's task runs, and what its instruction gives away."""
 
+import json
+import subprocess
+
 import pytest
 
+from woodshed.practice.dependencies import steps_for
+from woodshed.practice.harvest import packages, unit_tests
 from woodshed.practice.harvest.answers import instruction_for, request_in
 from woodshed.practice.harvest.suites import command_for
 
@@ -27,7 +32,14 @@ JEST = {"web/package.json": '{"scripts": {"test": "jest"}, "x": "vitest"}'}
             'cd web/ && PATH="$PWD/node_modules/.bin:$PATH" '
             "jest --ci --coverage=false --runTestsByPath a.spec.ts",
         ),
-        ({"pkg/a_test.go": ""}, {}, None, "go test ./pkg"),
+        ({"a.test.ts": "from 'bun:test'"}, {}, None, "bun test --conditions=source ./a.test.ts"),
+        ({"pkg/a_test.go": "func TestA(t"}, {}, None, "go test -vet=off -run '^(TestA)$' ./pkg"),
+        (
+            {"core/src/a.rs": "#[test]\nfn adds() {}"},
+            {"core/Cargo.toml": ""},
+            None,
+            "cd core/ && cargo test --offline --tests -- adds",
+        ),
         ({"tests/parse.rs": ""}, {}, None, "cargo test --offline --test parse"),
         ({"spec/a_spec.rb": ""}, {}, None, None),
         ({"spec/a_spec.rb": ""}, {}, "bundle exec rspec", "bundle exec rspec spec/a_spec.rb"),
@@ -37,6 +49,42 @@ JEST = {"web/package.json": '{"scripts": {"test": "jest"}, "x": "vitest"}'}
 )
 def test_only_the_affected_tests_are_run(changed, files, given, command):
     assert command_for({"t/test_a.py": OLD}, changed, files.get, given) == command
+
+
+def test_a_workspace_builds_what_a_package_uses_in_order():
+    def manifest(name, *uses):
+        scripts = {} if name == "plain" else {"build": "tsc"}
+        return json.dumps({"name": name, "scripts": scripts, "dependencies": dict.fromkeys(uses)})
+
+    uses = {"app": ("ui", "react"), "ui": ("plain",), "plain": ("core",), "core": (), "other": ()}
+    files = {f"p/{name}/package.json": manifest(name, *each) for name, each in uses.items()}
+    files["pnpm-lock.yaml"] = ""
+    assert packages.dependencies_of(["p/app/a.test.ts"], files) == "pnpm-lock.yaml"
+    assert packages.builds_for("p/app/a.test.ts", files, files.get) == (
+        "(cd ./p/core && pnpm run build)\n(cd ./p/ui && pnpm run build)\n"
+    )
+
+
+def test_the_network_is_asked_for_only_where_the_checkout_will_not_do(tmp_path):
+    def online(listed_in, shares_host_programs=True):
+        return [each.online for each in steps_for(listed_in, tmp_path, shares_host_programs)]
+
+    (tmp_path / "web/node_modules").mkdir(parents=True)
+    assert (online("web/bun.lock"), online("bun.lock")) == ([], [True])
+    assert (online("web/bun.lock", False), online("go.mod")) == ([True], [False, True])
+
+
+def test_rusts_unit_tests_replace_the_agents_and_leave_its_code(tmp_path):
+    tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn %s() {}\n}\n"
+    before, after = "fn old() {}\n" + tests % "a", "fn answer() {}\n" + tests % "b"
+    assert unit_tests.changed_in({"a.rs": before}, {"a.rs": after}) == {"a.rs": tests % "b"}
+    assert unit_tests.changed_in({"a.rs": before}, {"a.rs": after + "fn more() {\n}\n"}) == {}
+    (tmp_path / "a.rs").write_text("fn mine() {}\n" + tests % "easy")
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files/a.rs").write_text(after)
+    graft = unit_tests.grafting("a.rs").replace("/tests/", "./")
+    subprocess.run(["bash", "-c", graft], cwd=tmp_path, check=True)
+    assert (tmp_path / "a.rs").read_text() == "fn mine() {}\n\n" + tests % "b"
 
 
 def test_the_instruction_has_the_request_and_the_names_but_not_the_answer():

@@ -16,6 +16,8 @@ REWARD_FOLDER = "/logs/verifier"
 TEST_SCRIPT = "test.sh"
 SOLVE_SCRIPT = "solve.sh"
 WORKDIR = "/app"
+BORROWED = "files/"
+"""Where a check or a solution finds the files that it has from a commit."""
 
 
 class Split(StrEnum):
@@ -76,6 +78,8 @@ class Seed(Record, frozen=True, kw_only=True, dict=True):
     """Where this machine has the commit."""
     snapshot: tuple[File, ...] | None = None
     """The commit's files, in a task that was packed for a machine without the repository."""
+    dependencies: str | None = None
+    """The lock file or manifest that lists what the job needs, such as `web/bun.lock`."""
 
     @cached_property
     def digest(self) -> str:
@@ -113,6 +117,8 @@ class Task(Record, frozen=True, kw_only=True, dict=True):
     """Variables for the agent, the solution and the check."""
     image: str | None = None
     """The container image that its author had in mind."""
+    answer: str | None = None
+    """The commit that holds the `BORROWED` files, which are therefore not saved with the task."""
 
     @cached_property
     def digest(self) -> str:

@@ -30,7 +30,8 @@ _NEEDS = {
     ),
     NEEDS_PROGRAM: re.compile(
         r"(?im)^.*(?:no module named|: (?:command )?not found$|cannot find (?:module|package)"
-        r"|no package metadata|no matching package).*"
+        r"|no package metadata|no matching package|failed to resolve (?:entry|import)"
+        r"|module lookup disabled).*"
     ),
 }
 
@@ -76,7 +77,8 @@ def explain(attempt: Attempt, otherwise: str) -> Flaw:
     for reason, sign in _NEEDS.items():
         if line := sign.search(attempt.detail):
             return Flaw(reason=reason, detail=one_line(line[0], 200))
-    last = attempt.detail.strip().rpartition("\n")[2]
+    errors = re.findall(r"(?im)^\W*\w*error\b.*", attempt.detail)
+    last = errors[0] if errors else attempt.detail.strip().rpartition("\n")[2]
     return Flaw(reason=otherwise, detail=one_line(last, 200))
 
 

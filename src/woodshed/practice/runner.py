@@ -74,12 +74,15 @@ class Runner:
         self._state = threading.Condition()
         self._running = 0
 
-    def prepare(self, profile: Profile, tasks: Iterable[Task] = ()) -> None:
-        """Asks every question and checks the login now, so that `run` has no need to."""
-        self._agent(profile)
-        if self.settings.setup:
-            for task in tasks:
-                self._benches.prepare(task)
+    def prepare(self, profile: Profile, tasks: Iterable[Task] = ()) -> str | None:
+        """Asks every question and checks the login now, so that `run` has no need to.
+
+        Returns what the agent's runs are charged to, if it says.
+        """
+        agent = self._agent(profile)
+        for task in tasks:
+            self._benches.prepare(task)
+        return getattr(agent, "account", None)
 
     def run(
         self,

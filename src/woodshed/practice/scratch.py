@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from woodshed.integrations.sandboxes.sharing import temporary_folder
 from woodshed.practice.snapshots import remove
 
 _PREFIX = "woodshed-practice-"
@@ -16,14 +17,14 @@ _PREFIX = "woodshed-practice-"
 
 class Scratch:
     def __init__(self) -> None:
-        for left in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        for left in temporary_folder().glob(f"{_PREFIX}*"):
             with contextlib.suppress(OSError, Timeout):
                 found = left.lstat()
                 # A new folder may not have been locked yet.
                 if found.st_uid == os.getuid() and found.st_mtime < time.time() - 60:
                     with FileLock(left / "lock", timeout=0):
                         remove(left)
-        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
+        self.folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=temporary_folder())).resolve()
         self._lock = FileLock(self.folder / "lock", thread_local=False)
         self._lock.acquire()
 

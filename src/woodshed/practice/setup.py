@@ -1,5 +1,6 @@
 """The set-up step: the one command that gets the network. What it installs is kept."""
 
+import posixpath
 import tempfile
 from collections.abc import Callable
 from fnmatch import fnmatch
@@ -11,6 +12,7 @@ from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.records import fingerprint
 from woodshed.core.sandboxes import Execution
 from woodshed.core.text import code, excerpt
+from woodshed.practice.dependencies import Step
 from woodshed.practice.snapshots import Copies, Snapshot, remove
 
 _LOCKS = "*.lock *.lockb *-lock.json *-lock.yaml *.lockfile go.sum pylock*.toml"
@@ -18,44 +20,54 @@ _MANIFESTS = """pyproject.toml setup.py setup.cfg package.json Cargo.toml go.mod
     build.gradle*"""
 _REQUIREMENTS = "*requirements*.txt *constraints*.txt"
 
-Install = Callable[[str, Path, Path], Execution]
-"""Runs a command, with the network, on a workspace and a home."""
+Install = Callable[[Step, Path, Path], Execution]
+"""Runs a step on a workspace and a home."""
 
 
 class Setup:
-    def __init__(
-        self, command: str, cache: Path, copies: Copies, confirm: Callable[[str], bool]
-    ) -> None:
-        self._command, self._cache, self._copies, self._confirm = command, cache, copies, confirm
-        self._agreed = False
+    def __init__(self, cache: Path, copies: Copies, confirm: Callable[[str], bool]) -> None:
+        self._cache, self._copies, self._confirm = cache, copies, confirm
+        self._agreed: dict[Step, bool] = {}
         self._known: dict[str, tuple[Snapshot, Path]] = {}
+        self._failed: dict[str, WoodshedError] = {}
 
-    def result(self, seed: Snapshot, place: object, install: Install) -> tuple[Snapshot, Path]:
+    def result(
+        self, step: Step, seed: Snapshot, place: object, install: Install
+    ) -> tuple[Snapshot, Path]:
         """The files that it adds to the workspace, and the home that it leaves.
 
         `place` is whatever else the result depends on, such as the sandbox.
         """
-        key = fingerprint(self._command, _pins(seed), place, length=24)
+        offline = () if step.online else ("offline",)
+        key = fingerprint(step.command, _pins(seed, step.folder), place, *offline, length=24)
+        if key in self._failed:
+            raise self._failed[key]
         if key not in self._known:
             folder = self._cache / key
             self._cache.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
-                if not folder.exists():
-                    self._install(seed, folder, install)
+                try:
+                    if not folder.exists():
+                        self._install(step, seed, folder, install)
+                except WoodshedError as error:
+                    self._failed[key] = error
+                    raise
             self._known[key] = self._copies.take(folder / "workspace"), folder / "home"
         return self._known[key]
 
-    def _install(self, seed: Snapshot, folder: Path, install: Install) -> None:
-        question = f"Run the set-up step {code(self._command, 2000)} in the sandbox, with network?"
-        if not self._agreed and not self._confirm(question):
+    def _install(self, step: Step, seed: Snapshot, folder: Path, install: Install) -> None:
+        if step.online and step not in self._agreed:
+            shown = code(step.command, 2000)
+            question = f"Run the set-up step {shown} in the sandbox, with network?"
+            self._agreed[step] = self._confirm(question)
+        if not self._agreed.get(step, True):
             raise RefusedError("The set-up step was not run. Agree to it, or add --yes.")
-        self._agreed = True
         draft = Path(tempfile.mkdtemp(prefix=f"{folder.name}.", dir=self._cache))
         try:
             workspace, home = draft / "workspace", draft / "home"
             home.mkdir()
             self._copies.write(seed, workspace)
-            done = install(self._command, workspace, home)
+            done = install(step, workspace, home)
             if not done.ok:
                 why = "ran out of time" if done.timed_out else f"exited with {done.exit_code}"
                 raise WoodshedError(f"The set-up step {why}:\n{excerpt(done.output, 1500)}")
@@ -65,14 +77,14 @@ class Setup:
             remove(draft)
 
 
-def _pins(seed: Snapshot) -> list[tuple[str, str]]:
+def _pins(seed: Snapshot, folder: str | None) -> list[tuple[str, str]]:
     """The lock files' digests. Without any, those of the files that list dependencies."""
 
     def matching(patterns: str) -> list[tuple[str, str]]:
         return sorted(
             (name, digest)
             for name, (_, digest) in seed.items()
-            if name.count("/") < 3
+            if (name.count("/") < 3 if folder is None else posixpath.dirname(name) == folder)
             and not name.startswith(".git/")
             and any(fnmatch(name.rpartition("/")[2], each) for each in patterns.split())
         )

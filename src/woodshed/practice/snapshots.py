@@ -3,8 +3,8 @@
 """Cheap copies of folders.
 
 A snapshot names each file by its content. A copy is never thrown away: the next run takes it and
-puts back only what differs, even if that run is of another task. So a fresh workspace costs one
-`stat` for each file, on any file system and in any sandbox.
+puts back only what differs, even if that run is of another task. On Linux a large copy is watched,
+so that only what was touched gets a look. Otherwise it costs one `stat` for each file.
 """
 
 import contextlib
@@ -14,9 +14,11 @@ import shutil
 import stat
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from woodshed.practice.changes import Changes
 
 Entry = tuple[int, str]
 """The mode, with a file's digest or a link's target."""
@@ -24,12 +26,15 @@ Snapshot = dict[str, Entry]
 """By relative path. A folder comes before what it holds."""
 _Signature = tuple[int, int, int]
 _FOLDER = stat.S_IFDIR | 0o755
+_WORTH_WATCHING = 1000
 
 
 @dataclass
 class _Copy:
     folder: Path
     written: dict[str, tuple[Entry, _Signature]] = field(default_factory=dict)
+    holds: Snapshot = field(default_factory=dict)
+    changes: Changes | None = None
 
 
 class Copies:
@@ -38,6 +43,7 @@ class Copies:
         self._blobs = str(folder / "blobs")
         Path(self._blobs).mkdir(parents=True)
         self._idle: list[_Copy] = []
+        self._watched: list[Changes] = []
         self._lock = threading.Lock()
 
     def take(self, folder: Path) -> Snapshot:
@@ -57,6 +63,7 @@ class Copies:
     def copy(self, snapshot: Snapshot) -> Iterator[Path]:
         """A folder that holds exactly the snapshot, and that nobody else is using."""
         with self._lock:
+            self._idle.sort(key=lambda each: each.holds is snapshot)
             copy = self._idle.pop() if self._idle else None
         if copy is not None:
             try:
@@ -66,6 +73,10 @@ class Copies:
         if copy is None:
             copy = _Copy(Path(tempfile.mkdtemp(dir=self._folder)))
             self._restore(copy, snapshot)
+        if copy.changes is None and len(snapshot) >= _WORTH_WATCHING:
+            copy.changes = Changes(str(copy.folder))
+            self._watched.append(copy.changes)
+            _watch(copy.changes, snapshot)
         try:
             yield copy.folder
         finally:
@@ -76,6 +87,10 @@ class Copies:
         """A copy for the caller to keep."""
         folder.mkdir(exist_ok=True)
         self._restore(_Copy(folder), snapshot)
+
+    def close(self) -> None:
+        for changes in self._watched:
+            changes.close()
 
     def _keep(self, path: str) -> str:
         with open(path, "rb", buffering=0) as file:
@@ -95,25 +110,30 @@ class Copies:
 
     def _restore(self, copy: _Copy, snapshot: Snapshot) -> None:
         copy.folder.chmod(0o755)
+        suspects = _suspects(copy, snapshot)
+        wanted = snapshot if suspects is None else _parts(snapshot, suspects)
         good = set()
-        for name, entry in _walk(copy.folder):
-            found, wanted = entry.stat(follow_symlinks=False), snapshot.get(name)
+        for name, found in _found(copy.folder, suspects):
+            path, entry = f"{copy.folder}/{name}", snapshot.get(name)
             if not stat.S_ISDIR(found.st_mode):
-                if copy.written.get(name) == (wanted, _signature(found)):
+                if copy.written.get(name) == (entry, _signature(found)):
                     good.add(name)
                 else:
-                    os.unlink(entry.path)
-            elif wanted and wanted[0] == _FOLDER:
+                    os.unlink(path)
+            elif entry and entry[0] == _FOLDER:
                 if found.st_mode != _FOLDER:
-                    os.chmod(entry.path, 0o755)
+                    os.chmod(path, 0o755)
                 good.add(name)
             else:
-                remove(Path(entry.path))
-        for name, wanted in snapshot.items():
+                remove(Path(path))
+        for name, entry in wanted.items():
             if name not in good:
                 path = f"{copy.folder}/{name}"
-                self._write(path, *wanted)
-                copy.written[name] = wanted, _signature(os.lstat(path))
+                self._write(path, *entry)
+                copy.written[name] = entry, _signature(os.lstat(path))
+        copy.holds = snapshot
+        if copy.changes:
+            _watch(copy.changes, wanted)
 
     def _write(self, path: str, mode: int, content: str) -> None:
         if mode == _FOLDER:
@@ -122,6 +142,57 @@ class Copies:
             os.symlink(content, path)
         else:
             _clone(f"{self._blobs}/{content}", path, mode & 0o777)
+
+
+def _watch(changes: Changes, entries: Snapshot) -> None:
+    """From now on: what came before was our own doing."""
+    for name, (mode, _) in entries.items():
+        if mode == _FOLDER:
+            changes.watch(name)
+    changes.take()
+
+
+def _suspects(copy: _Copy, snapshot: Snapshot) -> list[str] | None:
+    """The paths under which the copy may differ, none inside another. None for anywhere."""
+    touched = copy.changes.take() if copy.changes else None
+    if touched is None:
+        return None
+    if copy.holds is not snapshot:
+        touched.update(name for name, _ in copy.holds.items() ^ snapshot.items())
+    suspects = [name for name in touched if touched.isdisjoint(_parents(name))]
+    try:
+        # A write through a hard link is reported under the link's name alone.
+        files = (each for _, each in _found(copy.folder, suspects) if stat.S_ISREG(each.st_mode))
+        return None if any(each.st_nlink > 1 for each in files) else suspects
+    except PermissionError:
+        return None
+
+
+def _parents(name: str) -> Iterator[str]:
+    while name := name.rpartition("/")[0]:
+        yield name
+
+
+def _parts(snapshot: Snapshot, names: Collection[str]) -> Snapshot:
+    """These entries, with all that they hold."""
+    parts = {name: snapshot[name] for name in names if name in snapshot}
+    if folders := tuple(f"{name}/" for name, (mode, _) in parts.items() if mode == _FOLDER):
+        parts |= {name: entry for name, entry in snapshot.items() if name.startswith(folders)}
+    return parts
+
+
+def _found(folder: Path, names: Collection[str] | None) -> Iterator[tuple[str, os.stat_result]]:
+    """What is at and under these paths, or else anywhere in the folder."""
+    if names is None:
+        yield from ((name, entry.stat(follow_symlinks=False)) for name, entry in _walk(folder))
+    for name in names or ():
+        try:
+            found = os.lstat(f"{folder}/{name}")
+        except FileNotFoundError:
+            continue
+        yield name, found
+        if stat.S_ISDIR(found.st_mode):
+            yield from ((f"{name}/{inner}", each) for inner, each in _found(folder / name, None))
 
 
 def overlaid(below: Snapshot, above: Snapshot) -> Snapshot:

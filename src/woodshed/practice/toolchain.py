@@ -11,13 +11,14 @@ from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Mount, Sandbox
 from woodshed.integrations.sandboxes.installations import distinct, installation, is_system
 
-_TOOLS = """python python3 pytest uv poetry pdm hatch tox ruff mypy node npm npx pnpm yarn bun deno
-    cargo rustc go java mvn gradle ruby bundle php dotnet make just cmake git rg jq"""
+_TOOLS = """python python3 pytest uv poetry pdm hatch tox ruff mypy node npm npx pnpm yarn bun bunx
+    deno cargo rustc go gofmt java mvn gradle ruby bundle php dotnet make just cmake git rg jq"""
 _STORES = (
     ("RUSTUP_HOME", ".rustup", ("",)),
     ("CARGO_HOME", ".cargo", ("registry", "git")),
     ("GOPATH", "go", ("pkg/mod",)),
 )
+_PACKAGES = ("CARGO_HOME", "GOPATH")
 _VIRTUAL_ENVIRONMENTS = (".venv", "venv", "env", ".env")
 
 
@@ -26,6 +27,19 @@ class Toolchain:
     mounts: list[Mount] = field(default_factory=list)
     path: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
+
+    def without_packages(self) -> "Toolchain":
+        """For a set-up step that fetches its own: what it put in the user's would be lost."""
+        stores = [self.environment[name] for name in _PACKAGES if name in self.environment]
+        return Toolchain(
+            mounts=[
+                each
+                for each in self.mounts
+                if not (each.forgetful and any(map(each.source.is_relative_to, stores)))
+            ],
+            path=self.path,
+            environment={k: v for k, v in self.environment.items() if k not in _PACKAGES},
+        )
 
 
 def user_tools(root: Path, machine: Machine, sandbox: Sandbox, more: Iterable[str]) -> Toolchain:
@@ -64,9 +78,7 @@ def project_dependencies(root: Path, machine: Machine, sandbox: Sandbox) -> Tool
     """
     if not sandbox.shares_host_programs:
         return Toolchain()
-    active = machine.environment.get("VIRTUAL_ENV", "")
-    folders = (root / name for name in (active, *_VIRTUAL_ENVIRONMENTS))
-    venvs = [each for each in folders if root in each.parents and (each / "pyvenv.cfg").is_file()]
+    venvs = virtual_environments(root, machine.environment.get("VIRTUAL_ENV", ""))
     modules = [
         package.with_name("node_modules")
         for pattern in ("", "*/", "*/*/")
@@ -80,6 +92,11 @@ def project_dependencies(root: Path, machine: Machine, sandbox: Sandbox) -> Tool
         base = installation(Path(folder, "python"), [machine.home, root])
         mounts += [each for each in base if not each.source.is_relative_to(venvs[0])]
     return Toolchain(mounts=mounts, path=path)
+
+
+def virtual_environments(root: Path, active: str = "") -> list[Path]:
+    folders = (root / name for name in (active, *_VIRTUAL_ENVIRONMENTS))
+    return [each for each in folders if root in each.parents and (each / "pyvenv.cfg").is_file()]
 
 
 def can_stand_in(root: Path) -> bool:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from woodshed.core.detectors import Detector
 from woodshed.core.machine import Machine
 from woodshed.core.meters import Meter
 from woodshed.core.projects import Checkout, Scope
+from woodshed.core.records import fingerprint
 from woodshed.core.renderers import Renderer
 from woodshed.core.settings import Settings
 from woodshed.integrations import git, plugins
@@ -15,6 +17,9 @@ from woodshed.integrations.documents import load_settings
 from woodshed.store import runs
 from woodshed.store.database import Store
 from woodshed.workspace.detectors import load_detectors
+
+if TYPE_CHECKING:
+    from woodshed.integrations.tasks.library import Library
 
 
 @dataclass
@@ -35,6 +40,13 @@ class Context:
     @property
     def root(self) -> Path:
         return Path(self.checkout.root)
+
+    @property
+    def library(self) -> "Library":
+        from woodshed.integrations.tasks.library import Library
+
+        private = self.store.folder / "held-out" / fingerprint(self.checkout.project)
+        return Library(self.root, private)
 
     @cached_property
     def settings(self) -> Settings:

@@ -22,7 +22,6 @@ from woodshed.core.tasks import Split
 from woodshed.core.training import TrainingStep
 from woodshed.core.trials import Metric
 from woodshed.integrations.models import adapters
-from woodshed.integrations.tasks.library import Library
 from woodshed.integrations.trainers.choice import find_trainer
 from woodshed.recipes import casting, engine, loading
 from woodshed.recipes.commands import commands
@@ -158,7 +157,7 @@ def _rehearsal(
 
     for name in named.values():
         opened(name)
-    judging = (each for each in Library(context.root).checked() if each.split is not Split.PRACTICE)
+    judging = (each for each in context.library.checked() if each.split is not Split.PRACTICE)
     venue = Venue(
         store=context.store,
         machine=context.machine,

@@ -52,7 +52,6 @@ def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
 
 
 def overview(context: Context) -> Overview:
-    from woodshed.integrations.tasks.library import Library
 
     scope = context.scope()
     with context.store.read() as db:
@@ -62,7 +61,7 @@ def overview(context: Context) -> Overview:
         unfinished = tuple(each for each in trials.everything(db, scope) if each.unfinished)
         raised = alerts.since(db, now() - ALERTS_SHOWN_FOR)
     fixes = watches(context, list(drafted.values()))
-    splits = [task.split for task in Library(context.root).checked()]
+    splits = [task.split for task in context.library.checked()]
     statuses = [each.status for each in drafted.values()]
     unchecked = (Checks.NOT_RUN, Checks.EMPTY) if Split.REGRESSION in splits else ()
     return Overview(

@@ -21,6 +21,7 @@ from woodshed.integrations.tasks.library import Entry, Library
 from woodshed.practice.controls import IDLE, ORACLE, REPEATS, Flaw, flaw_of, side_by_side
 from woodshed.practice.harvest.collect import Harvester, PassedOver
 from woodshed.practice.harvest.commits import head_of
+from woodshed.practice.harvest.drills import DRILLS
 from woodshed.workspace.capsules import Capsules
 from woodshed.workspace.context import Context
 from woodshed.workspace.findings import Findings
@@ -57,6 +58,16 @@ class Harvest(Record, frozen=True, kw_only=True):
     passed_over: tuple[PassedOver, ...]
 
 
+class HarvestPlan(Record, frozen=True, kw_only=True):
+    """The most that a harvest will write, and where."""
+
+    findings: int
+    drills: int
+    from_history: int
+    folder: str
+    held_out_folder: str
+
+
 class TaskCheck(Record, frozen=True, kw_only=True):
     id: str
     checked: bool
@@ -65,14 +76,14 @@ class TaskCheck(Record, frozen=True, kw_only=True):
 
 
 class Tasks:
-    """The folders under `.woodshed/tasks`. `confirm` answers questions; `tell` hears progress."""
+    """This project's tasks. `confirm` answers questions; `tell` hears progress."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
 
     @property
     def library(self) -> Library:
-        return Library(self._context.root)
+        return self._context.library
 
     def list(self, split: Split | None = None) -> builtins.list[Task]:
         """Those that have passed their check, and have not changed since."""
@@ -114,10 +125,12 @@ class Tasks:
         test: str | None = None,
         confirm: Confirm = _refuse,
         tell: Tell = _say_nothing,
+        announce: Callable[[HarvestPlan], None] | None = None,
     ) -> Harvest:
         """Drills for each open finding, then up to `limit` tasks from the last `commits`.
 
-        With `finding`, only the drills for that one.
+        With `finding`, only the drills for that one. `announce` sees what may be written before
+        any of it is, and can raise to stop there.
         """
         head = head_of(self._context.root)
         if head is None:
@@ -127,14 +140,30 @@ class Tasks:
             )
         findings = Findings(self._context)
         own = findings.list() if self._context.known_projects() else []
+        own, library = [findings.get(finding)] if finding else own, self.library
         with open_runner(self._context, confirm) as runner:
-            harvester = Harvester(runner, self.library, tell)
-            harvester.from_findings([findings.get(finding)] if finding else own, head)
+            fixable = sum(each.fix is not None for each in own)
+            if announce:
+                announce(
+                    HarvestPlan(
+                        findings=fixable,
+                        drills=fixable * DRILLS,
+                        from_history=0 if finding else limit,
+                        folder=str(library.folder),
+                        held_out_folder=str(library.private),
+                    )
+                )
+            harvester = Harvester(runner, library, tell)
+            harvester.from_findings(own, head)
             if not finding:
                 harvester.from_history(wanted=limit, commits=commits, test=test)
         return Harvest(
             tasks=tuple(map(summary_of, harvester.kept)), passed_over=tuple(harvester.passed_over)
         )
+
+    def hide(self) -> builtins.list[str]:
+        """Moves held-out tasks out of the project, where agents can read them. Returns the ids."""
+        return self.library.hide()
 
     def check(
         self,
@@ -187,10 +216,11 @@ class Tasks:
         taught = Profiles(self._context).get(profile)
         agent = agent or (None if taught.agent else default_agent(self._context))
         taught = played_by(taught, agent, model, self._context.machine)
-        question = f"Run {taught.agent} on {count(len(tasks), 'task')}? That may cost tokens."
         attempts = []
         with open_runner(self._context, confirm) as runner:
-            runner.prepare(taught, tasks)
+            login = runner.prepare(taught, tasks)
+            cost = f"It uses {login}." if login else "That may cost tokens."
+            question = f"Run {taught.agent} on {count(len(tasks), 'task')}? {cost}"
             if taught.agent not in (IDLE.agent, ORACLE.agent) and not confirm(question):
                 raise RefusedError("Nothing was run. Pass --yes to agree without being asked.")
             for task in tasks:

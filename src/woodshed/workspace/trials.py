@@ -292,9 +292,7 @@ class Trials:
         return terms.parallel or self._context.settings.proof.parallel
 
     def _checked(self, split: Split | None = None) -> builtins.list[Task]:
-        from woodshed.integrations.tasks.library import Library
-
-        return Library(self._context.root).checked(split)
+        return self._context.library.checked(split)
 
     def _regression_tasks(self, terms: Terms) -> Sequence[Task]:
         given = terms.regression_tasks

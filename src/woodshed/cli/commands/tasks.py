@@ -1,12 +1,15 @@
+import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from woodshed.cli import options
 from woodshed.cli.options import Json, Yes
+from woodshed.core.errors import RefusedError
 
 if TYPE_CHECKING:
     from woodshed.core.tasks import Split
+    from woodshed.workspace.tasks import HarvestPlan
 
 app = options.new_app()
 
@@ -26,14 +29,16 @@ def _split(name: SplitName) -> "Split":
 def tasks(ctx: typer.Context, as_json: Json = False) -> None:
     """List the checked tasks that your agents practise on."""
     if options.is_bare(ctx):
-        from woodshed.cli.views.tasks import show_tasks, warn_of_unchecked
+        from woodshed.cli.views.tasks import show_tasks, warn_of_exposed, warn_of_unchecked
         from woodshed.workspace.tasks import summary_of
 
         with options.open_workspace() as workspace:
             entries = workspace.tasks.library.entries()
+            exposed = workspace.tasks.library.exposed()
         checked = [summary_of(each.task) for each in entries if each.task and each.checked]
         (options.print_json if as_json else show_tasks)(checked)
         warn_of_unchecked(entries)
+        warn_of_exposed(exposed)
 
 
 @app.command()
@@ -93,7 +98,14 @@ def harvest(
     as_json: Json = False,
 ) -> None:
     """Make checked tasks from this project's findings and git history."""
-    from woodshed.cli.views.tasks import show_harvest, tell
+    from woodshed.cli.views.tasks import show_harvest, show_harvest_plan, tell
+
+    confirm = options.confirmer(yes)
+
+    def announce(plan: "HarvestPlan") -> None:
+        show_harvest_plan(plan)
+        if sys.stdin.isatty() and not confirm("Go ahead?"):
+            raise RefusedError("Nothing was written.")
 
     with options.open_workspace() as workspace:
         result = workspace.tasks.harvest(
@@ -101,10 +113,24 @@ def harvest(
             limit=limit,
             commits=commits,
             test=test,
-            confirm=options.confirmer(yes),
+            confirm=confirm,
+            announce=announce,
             tell=tell,
         )
     (options.print_json if as_json else show_harvest)(result)
+
+
+@app.command()
+def hide(as_json: Json = False) -> None:
+    """Move held-out tasks out of the project, where agents can read them."""
+    from woodshed.cli.views.tasks import show_hidden
+
+    with options.open_workspace() as workspace:
+        moved, folder = workspace.tasks.hide(), workspace.tasks.library.private
+    if as_json:
+        options.print_json({"moved": moved, "folder": str(folder)})
+    else:
+        show_hidden(moved, folder)
 
 
 @app.command()

@@ -10,10 +10,10 @@ from woodshed.cli.views import terminal
 from woodshed.core.attempts import Attempt
 from woodshed.core.tasks import Split
 from woodshed.core.text import count, one_line
-from woodshed.integrations.tasks.library import TASKS_FOLDER, Entry
+from woodshed.integrations.tasks.library import Entry
 from woodshed.practice.harvest.answers import OPENING
 from woodshed.practice.harvest.collect import PassedOver
-from woodshed.workspace.tasks import Harvest, TaskCheck, TaskSummary
+from woodshed.workspace.tasks import Harvest, HarvestPlan, TaskCheck, TaskSummary
 
 
 def tell(news: str) -> None:
@@ -50,6 +50,27 @@ def warn_of_unchecked(entries: Sequence[Entry]) -> None:
         tell(f"Not checked: {one_line(', '.join(waiting), 200)}. Run `woodshed tasks check`.")
 
 
+def warn_of_exposed(ids: Sequence[str]) -> None:
+    if ids:
+        what = count(len(ids), "held-out task")
+        tell(f"Agents in this project can read {what}. Run `woodshed tasks hide`.")
+
+
+def show_hidden(ids: Sequence[str], folder: Path) -> None:
+    moved = f"Moved {count(len(ids), 'task')} to {terminal.short_path(str(folder))}."
+    committed = "One that was committed can still be read in git's history."
+    terminal.show(f"{moved} {committed}" if ids else "No held-out task lies in the project.")
+
+
+def show_harvest_plan(plan: HarvestPlan) -> None:
+    drills = f"{count(plan.drills, 'drill')} for {count(plan.findings, 'finding')}"
+    parts = [drills] * bool(plan.drills)
+    parts += [f"{count(plan.from_history, 'task')} from history"] * bool(plan.from_history)
+    tell(f"Will write at most {' and '.join(parts) or '0 tasks'}, in five small files each:")
+    for which, folder in (("held out", plan.held_out_folder), ("the rest", plan.folder)):
+        typer.echo(f"  {which}: {terminal.short_path(folder)}", err=True)
+
+
 def show_new(folder: Path, complete: bool) -> None:
     edit = "" if complete else " Fill in instruction.md, tests/test.sh and solution/solve.sh."
     terminal.show(
@@ -80,7 +101,7 @@ def show_harvest(harvest: Harvest) -> None:
         terminal.show("No new tasks.")
         return
     terminal.show(
-        f"Kept {count(len(harvest.tasks), 'task')} in {TASKS_FOLDER}: {_splits(harvest.tasks)}.",
+        f"Kept {count(len(harvest.tasks), 'task')}: {_splits(harvest.tasks)}.",
         terminal.next_step("woodshed prove PROPOSAL"),
     )
 

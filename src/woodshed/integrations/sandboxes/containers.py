@@ -5,14 +5,17 @@ import io
 import os
 import shutil
 import subprocess
+import tempfile
 import uuid
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Execution, Limits, Mount, Room, SandboxError
 from woodshed.core.text import one_line
 from woodshed.integrations.sandboxes.process import first_process, supervise
+from woodshed.integrations.sandboxes.sharing import temporary_folder
 
 DEFAULT_IMAGE = "node:22-bookworm"
 """It has bash, git, Python, a C compiler and Node, which the clients are installed with."""
@@ -38,10 +41,19 @@ class _Container:
             if (asked := self._ask("image", "inspect", self._image)).returncode:
                 reason = one_line(asked.stderr, 200)
                 return f"run `{self.name} pull {self._image}`, or set WOODSHED_IMAGE ({reason})"
-            self.run(["true"], Room(), Limits(seconds=120))
+            return self._sharing_problem()
         except SandboxError as error:
             return str(error)
-        return None
+
+    def _sharing_problem(self) -> str | None:
+        """A virtual machine may show an empty folder in place of one that it does not share."""
+        with tempfile.TemporaryDirectory(dir=temporary_folder()) as name:
+            folder = Path(name).resolve()
+            room = Room(mounts=[Mount(folder, "/probe", writable=True)])
+            self.run(["sh", "-c", ": >/probe/seen"], room, Limits(seconds=120))
+            if (folder / "seen").exists():
+                return None
+        return f"its containers cannot write to {folder.parent}: share that folder with them"
 
     def run(
         self, command: Sequence[str], room: Room, limits: Limits, stdin: bytes = b""

@@ -16,6 +16,7 @@ from woodshed.core.errors import WoodshedError
 from woodshed.core.records import Record
 from woodshed.core.settings import Section
 from woodshed.core.tasks import (
+    BORROWED,
     SOLVE_SCRIPT,
     TEST_SCRIPT,
     WORKDIR,
@@ -29,22 +30,36 @@ from woodshed.core.tasks import (
 from woodshed.core.text import printable
 from woodshed.integrations.documents import load_toml, read_document
 from woodshed.integrations.tasks.dockerfile import Build, read_dockerfile, write_dockerfile
+from woodshed.integrations.tasks.repository import files_at
 from woodshed.integrations.tasks.trees import read_tree, write_tree
 
 MANIFEST = "task.toml"
 
 _Seconds = Annotated[float, Meta(gt=0, le=1_000_000)]
 _Count = Annotated[int, Meta(gt=0)]
+_Commit = Annotated[str, Meta(pattern="^[0-9a-f]{7,64}$")]
 _RESERVED = {"", *"bin dev etc lib logs proc solution tests usr".split()}
 _CANARY = re.compile(r"\A(?:\s*(?:<!--.*canary.*-->|#.*canary.*)\n)+", re.IGNORECASE)
 _HOST_VARIABLE = re.compile(r"\$\{\w+(?::-(.*))?\}")
 
 
+class _Answer(Section, frozen=True, kw_only=True):
+    """The paths that the check and the solution take from a commit."""
+
+    commit: _Commit
+    tests: tuple[str, ...] = ()
+    solution: tuple[str, ...] = ()
+
+
 class _Ours(Section, frozen=True, kw_only=True, omit_defaults=True):
     split: str | None = None
-    commit: Annotated[str, Meta(pattern="^[0-9a-f]{7,64}$")] | None = None
+    commit: _Commit | None = None
     finding: str | None = None
     steps: _Count | None = None
+    dependencies: str | None = None
+    answer: _Answer | None = None
+    files: dict[str, str] = msgspec.field(default_factory=dict)
+    """Texts to add to the workspace, by path."""
 
 
 class _Metadata(Record, frozen=True, kw_only=True):
@@ -96,12 +111,18 @@ def load_task(folder: Path, repository: Path | None = None) -> Task:
     limits = TaskLimits(memory_mb=environment.memory_mb, steps=ours.steps)
     # Harbor fills ${NAME:-default} from the host. Nothing of the host's enters our sandbox.
     variables = {name: _HOST_VARIABLE.sub(r"\1", text) for name, text in environment.env.items()}
+    solution = _scripts(folder / "solution", SOLVE_SCRIPT)
+    if answer := ours.answer:
+        tests += _borrowed(folder, repository, answer.commit, answer.tests)
+        solution += _borrowed(folder, repository, answer.commit, answer.solution)
+    added = (File(path=path, content=text.encode()) for path, text in ours.files.items())
+    seed = replace(seed, files=(*seed.files, *added), dependencies=ours.dependencies)
     return Task(
         id=folder.name,
         instruction=instruction,
         seed=replace(seed, commit=ours.commit, repository=str(repository) if repository else None),
         tests=tests,
-        solution=_scripts(folder / "solution", SOLVE_SCRIPT),
+        solution=solution,
         split=_split(ours.split, folder),
         tags=tuple(dict.fromkeys(manifest.metadata.tags + manifest.task.keywords)),
         finding=ours.finding,
@@ -113,12 +134,29 @@ def load_task(folder: Path, repository: Path | None = None) -> Task:
         workdir=workdir,
         environment=build.environment | variables,
         image=build.image or environment.docker_image,
+        answer=answer.commit if answer else None,
     )
 
 
 def write_task(task: Task, folder: Path) -> None:
+    """One that starts at a commit refers to commits where it can, and so stays a few files."""
+    seed, (tests, borrowed_tests), (solution, borrowed_solution) = (
+        task.seed,
+        _own_and_borrowed(task, task.tests),
+        _own_and_borrowed(task, task.solution),
+    )
+    plain = seed.commit and not (seed.prepare or task.image) and task.workdir == WORKDIR
+    small = bool(plain) and all(map(_is_short_text, seed.files))
     ours = _Ours(
-        split=task.split, commit=task.seed.commit, finding=task.finding, steps=task.limits.steps
+        split=task.split,
+        commit=seed.commit,
+        finding=task.finding,
+        steps=task.limits.steps,
+        dependencies=seed.dependencies,
+        answer=_Answer(commit=task.answer, tests=borrowed_tests, solution=borrowed_solution)
+        if task.answer
+        else None,
+        files={file.path: file.content.decode() for file in seed.files if small},
     )
     environment = {"memory_mb": task.limits.memory_mb, "env": task.environment}
     manifest = {
@@ -131,13 +169,37 @@ def write_task(task: Task, folder: Path) -> None:
     texts = {
         MANIFEST: tomli_w.dumps(manifest),
         "instruction.md": task.instruction + "\n",
-        "environment/Dockerfile": write_dockerfile(task.image, task.workdir, task.seed),
     }
+    if not small:
+        texts["environment/Dockerfile"] = write_dockerfile(task.image, task.workdir, seed)
     write_tree((File(path=path, content=text.encode()) for path, text in texts.items()), folder)
-    write_tree(task.tests, folder / "tests")
-    write_tree(task.solution, folder / "solution")
-    if task.seed.files:
-        write_tree(task.seed.files, folder / "environment" / "workspace")
+    write_tree(tests, folder / "tests")
+    write_tree(solution, folder / "solution")
+    if seed.files and not small:
+        write_tree(seed.files, folder / "environment" / "workspace")
+
+
+def _is_short_text(file: File) -> bool:
+    text = re.fullmatch(rb"[ -~\n]{0,2000}", file.content)
+    return bool(text) and not (file.executable or file.link)
+
+
+def _own_and_borrowed(task: Task, files: tuple[File, ...]) -> tuple[list[File], tuple[str, ...]]:
+    own = [file for file in files if not (task.answer and file.path.startswith(BORROWED))]
+    return own, tuple(file.path.removeprefix(BORROWED) for file in files if file not in own)
+
+
+def _borrowed(
+    folder: Path, repository: Path | None, commit: str, paths: tuple[str, ...]
+) -> tuple[File, ...]:
+    if repository is None:
+        raise WoodshedError(f"{folder} refers to commit {commit[:12]}, but is in no repository.")
+    found = tuple(files_at(repository, commit, paths)) if paths else ()
+    if missing := set(paths) - {file.path for file in found}:
+        raise WoodshedError(
+            f"{folder / MANIFEST}: commit {commit[:12]} has no file {min(missing)}."
+        )
+    return tuple(replace(file, path=BORROWED + file.path) for file in found)
 
 
 def _split(given: str | None, folder: Path) -> Split:

@@ -25,7 +25,8 @@ _POINTER = re.compile(
 )
 _DEFINED = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|type|interface) +(\w+)")
 _TEST_TITLE = re.compile(
-    r"\b(?:def|func|fn) +([tT]est\w+)|\b(?:it|test)\(\s*(['\"`])((?:(?!\2).){3,200})\2"
+    r"(?:\b(?:def|func) +(?=[tT]est)|\bfn +(?=\w+\(\) *(?:\{|->)))(\w+)"
+    r"|\b(?:it|test)\(\s*(['\"`])((?:(?!\2).){3,200})\2"
 )
 
 
@@ -84,8 +85,8 @@ def leak_of(runner: Runner, task: Task, path: str, answer: Sequence[str]) -> Fla
             echo "$file"; exit 1
           fi
         done < <({{
-          find . -name .git -prune -o -type f -print0
-          find / \\( -path /proc -o -path /sys -o -path /dev -o -path "$PWD" \\) -prune \\
+          find . \\( -name .git -o -name node_modules \\) -prune -o -type f -print0
+          find / \\( -path /proc -o -path /sys -o -path /dev \\) -prune \\
             -o -type f -name {name} -print0
         }} 2>/dev/null | xargs -0 grep -lIZFf {TESTS_FOLDER}/lines)
     """

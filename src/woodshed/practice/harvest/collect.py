@@ -8,7 +8,7 @@ from itertools import islice
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.findings import Finding
 from woodshed.core.records import Record
-from woodshed.core.tasks import Task
+from woodshed.core.tasks import Split, Task
 from woodshed.core.text import excerpt, one_line
 from woodshed.integrations.tasks.library import Library
 from woodshed.practice.controls import IDLE, JOBS, NEEDS_PROGRAM, NEEDS_SERVICE, Flaw, side_by_side
@@ -47,20 +47,22 @@ class Harvester:
             if isinstance(made, Flaw):
                 self._pass_over("finding", finding.id, finding.title, made)
                 continue
-            self.kept += [self.library.add(each, True) for each in made if each.id not in present]
+            for task in (each for each in made if each.id not in present):
+                self._keep(task)
             self.tell(f"Made drills for finding {finding.id[:8]}: {finding.title}")
 
     def from_history(self, *, wanted: int, commits: int, test: str | None) -> None:
         drafts, unrunnable = self._drafts(commits, test), 0
         with side_by_side(self.runner) as pool:
             while batch := list(islice(drafts, min(JOBS, wanted))):
-                flaws = pool.map(partial(history.flaw_in, self.runner), [each for _, each in batch])
-                for (commit, draft), flaw in zip(batch, flaws, strict=True):
-                    if flaw is None:
-                        self.kept.append(self.library.add(draft.task, True))
-                        wanted -= 1
+                found = pool.map(partial(history.checked, self.runner), [each for _, each in batch])
+                for (commit, _), made in zip(batch, found, strict=True):
+                    flaw = made if isinstance(made, Flaw) else None
+                    if isinstance(made, Flaw):
+                        self._pass_over("commit", commit.id, commit.subject, made)
                     else:
-                        self._pass_over("commit", commit.id, commit.subject, flaw)
+                        self._keep(made)
+                        wanted -= 1
                     lacking = flaw is not None and flaw.reason in (NEEDS_PROGRAM, NEEDS_SERVICE)
                     unrunnable = unrunnable + 1 if lacking else 0
                     self.tell(
@@ -89,6 +91,9 @@ class Harvester:
                 self._pass_over("commit", commit.id, commit.subject, draft)
             else:
                 yield commit, draft
+
+    def _keep(self, task: Task) -> None:
+        self.kept.append(self.library.add(task, True, private=task.split is Split.HELD_OUT))
 
     def _pass_over(self, kind: str, source: str, title: str, flaw: Flaw) -> None:
         title = one_line(excerpt(title, 400), 120)

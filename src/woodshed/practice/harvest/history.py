@@ -1,6 +1,5 @@
 """Turns a commit into a task: start before it, and pass the tests that came with it."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -8,7 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from woodshed.core.tasks import (
+    BORROWED,
     SOLUTION_FOLDER,
     SOLVE_SCRIPT,
     TEST_SCRIPT,
@@ -23,8 +25,8 @@ from woodshed.core.tasks import (
     split_of,
 )
 from woodshed.integrations.tasks.repository import files_at, listing
-from woodshed.practice.controls import Flaw, flaw_of
-from woodshed.practice.harvest import answers, suites
+from woodshed.practice.controls import NEEDS_PROGRAM, Flaw, flaw_of
+from woodshed.practice.harvest import answers, packages, suites, unit_tests
 from woodshed.practice.harvest.commits import Commit
 from woodshed.practice.runner import Runner
 
@@ -40,6 +42,8 @@ class Draft:
     """The file that holds most of the answer."""
     answer: Sequence[str]
     has_submodules: bool
+    with_builds: Task | None = None
+    """The same, with a check that first builds the workspace's packages that the tests use."""
 
 
 def task_id(commit: Commit) -> str:
@@ -53,7 +57,10 @@ def draft_of(repository: Path, commit: Commit, test_command: str | None) -> Draf
         return Flaw(reason="it has no parent")
     for unfit, reason in (
         (commit.moves_submodule, "it changes a submodule"),
-        (not commit.tests, "it changes no tests"),
+        (
+            not commit.tests and not any(each.endswith(".rs") for each in commit.code),
+            "it changes no tests",
+        ),
         (not commit.code, "it changes no code besides tests"),
         (len(commit.paths) > _MAX_FILES, "it is too large for one task"),
     ):
@@ -64,8 +71,13 @@ def draft_of(repository: Path, commit: Commit, test_command: str | None) -> Draf
         for version in (commit.parent, commit.id)
     )
     old, new = _texts(before), _texts(after)
+    inline = unit_tests.changed_in(old, {path: new[path] for path in commit.code if path in new})
+    if not commit.tests and not inline:
+        return Flaw(reason="it changes no tests")
+    tests = {path: new[path] for path in commit.tests if path in new} | inline
+    new |= {path: unit_tests.parts_of(new[path])[0] for path in inline}
     added = {
-        path: answers.added_lines(old.get(path, ""), new.get(path, "")) for path in commit.paths
+        path: answers.added_lines(old.get(path, ""), new.get(path, "")) for path in commit.code
     }
     answer = [line for path in commit.code for line in added[path]]
     if len(answer) > _MAX_LINES:
@@ -80,35 +92,50 @@ def draft_of(repository: Path, commit: Commit, test_command: str | None) -> Draf
             path
         )
 
-    tests = {path: new[path] for path in commit.tests if path in new}
     command = suites.command_for(old, tests, read, test_command)
     if command is None:
         return Flaw(reason="no test command is known for it", detail="Give one with --test.")
     old_code = "\n".join(old.get(path, "") for path in commit.code)
-    test_lines = [line for path in commit.tests for line in added[path]]
+    test_lines = [
+        line for path in tests for line in answers.added_lines(old.get(path, ""), tests[path])
+    ]
     # A package in src/ is found through an editable install, which points outside the sandbox.
     in_src = "python" in command or "pytest" in command
-    in_src = in_src and bool(listing(repository, commit.parent, ["src"]))
+    paths = listing(repository, commit.parent)
+    in_src = in_src and any(path.startswith("src/") for path in paths)
+
+    def check(command: str) -> tuple[File, ...]:
+        then = "\n".join([*map(unit_tests.grafting, inline), scored(command)])
+        placed = _placing(commit.tests, after, TESTS_FOLDER, TEST_SCRIPT, then)
+        return *placed, *(replace(after[path], path=BORROWED + path) for path in inline)
+
+    needs = packages.dependencies_of(tests, paths)
     task = Task(
         id=task_id(commit),
         instruction=answers.instruction_for(request, old_code, answer, test_lines),
-        seed=Seed(commit=commit.parent, repository=str(repository)),
-        tests=_placing(commit.tests, after, TESTS_FOLDER, TEST_SCRIPT, scored(command)),
+        seed=Seed(commit=commit.parent, repository=str(repository), dependencies=needs),
+        tests=check(command),
         solution=_placing(commit.others, after, SOLUTION_FOLDER, SOLVE_SCRIPT),
         split=split_of(task_id(commit)),
         tags=("history",),
         limits=TaskLimits(check_seconds=_CHECK_SECONDS),
         environment={"PYTHONPATH": f"{WORKDIR}/src"} if in_src else {},
+        answer=commit.id,
     )
     main = max(commit.code, key=lambda path: len(added[path]))
-    return Draft(task, main, added[main], has_submodules=bool(read(".gitmodules")))
+    first = next((path for path in tests if path.endswith(packages.SCRIPTS)), None)
+    builds = packages.builds_for(first, paths, read) if first else ""
+    with_builds = replace(task, tests=check(builds + command)) if builds else None
+    return Draft(task, main, added[main], ".gitmodules" in paths, with_builds)
 
 
-def flaw_in(runner: Runner, draft: Draft) -> Flaw | None:
-    flaw = flaw_of(runner, draft.task)
+def checked(runner: Runner, draft: Draft) -> Task | Flaw:
+    task, flaw = draft.task, flaw_of(runner, draft.task)
+    if flaw and flaw.reason == NEEDS_PROGRAM and draft.with_builds:
+        task, flaw = draft.with_builds, flaw_of(runner, draft.with_builds)
     if flaw and flaw.detail and draft.has_submodules:
         return Flaw(reason="its tests do not pass without the submodules", detail=flaw.detail)
-    return flaw or answers.leak_of(runner, draft.task, draft.path, draft.answer)
+    return flaw or answers.leak_of(runner, task, draft.path, draft.answer) or task
 
 
 def _texts(files: Mapping[str, File]) -> dict[str, str]:
@@ -118,21 +145,12 @@ def _texts(files: Mapping[str, File]) -> dict[str, str]:
 def _placing(
     paths: Sequence[str], after: Mapping[str, File], folder: str, name: str, then: str = ""
 ) -> tuple[File, ...]:
-    """A script that makes these paths what the commit made them, and the files that it copies.
-
-    The copies are numbered, so that the project's own test runner and linter never collect them.
-    """
-    lines, copies = [], []
-    for number, path in enumerate(sorted(paths, key=lambda path: path in after), 1):
-        target = shlex.quote(f"./{path}")
-        lines.append(f"rm -rf {target}")
-        if (file := after.get(path)) is None:
-            continue
-        if file.link:
-            parent = shlex.quote(f"./{posixpath.dirname(path)}")
-            lines.append(f'mkdir -p {parent} && ln -s -- "$(cat {folder}/files/{number})" {target}')
-        else:
-            mode = 755 if file.executable else 644
-            lines.append(f"install -D -m {mode} {folder}/files/{number} {target}")
-        copies.append(File(path=f"files/{number}", content=file.content))
+    """A script that makes these paths what the commit made them, and the files that it copies."""
+    lines = []
+    for path in sorted(paths, key=lambda path: path in after):
+        target, source = shlex.quote(f"./{path}"), shlex.quote(f"{folder}/{BORROWED}{path}")
+        parent = shlex.quote(f"./{path.rpartition('/')[0]}")
+        copy = f" && mkdir -p {parent} && cp -P {source} {target}" if path in after else ""
+        lines.append(f"rm -rf {target}{copy}")
+    copies = (replace(after[path], path=BORROWED + path) for path in paths if path in after)
     return script(name, "\n".join([*lines, then])), *copies

@@ -5,21 +5,23 @@ import posixpath
 import re
 import shlex
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from woodshed.practice.harvest.commits import is_test
+from woodshed.practice.harvest.packages import SCRIPTS, Reader, nearest
 
 PLACEHOLDER = "{tests}"
 
 Texts = Mapping[str, str]
-Reader = Callable[[str], str | None]
-"""A file of the commit, or None if it has no such file."""
 
-_TAKES_FILES = re.compile(r"\b(?:pytest|jest|vitest|mocha|rspec|bats|node .*--test)\b[^;&|]*$")
-_JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_TAKES_FILES = re.compile(
+    r"\b(?:pytest|jest|vitest|mocha|bun test|rspec|bats|node .*--test)\b[^;&|]*$"
+)
 # For a package that is missing, npx would spend a minute looking for the network.
 _INSTALLED = 'PATH="$PWD/node_modules/.bin:$PATH"'
 _JAVASCRIPT_RUNNERS = {
+    # Packages of a workspace often offer their source under this condition, and need no build.
+    r"\bbun[ :]test\b": "bun test --conditions=source",
     r"\bvitest\b": f"{_INSTALLED} vitest run",
     r"\bjest\b": f"{_INSTALLED} jest --ci --coverage=false --runTestsByPath",
     r"\bmocha\b": f"{_INSTALLED} mocha",
@@ -30,7 +32,7 @@ _JAVASCRIPT_RUNNERS = {
 def command_for(before: Texts, after: Texts, read: Reader, given: str | None) -> str | None:
     """`before` and `after` hold the files among the tests that the commit changed."""
     files = [path for path in after if is_test(path)] or [
-        path for path in after if path.endswith((*_JAVASCRIPT, ".rs"))
+        path for path in after if path.endswith((*SCRIPTS, ".rs"))
     ]
     python = [path for path in files if path.endswith(".py")]
     if given:
@@ -42,29 +44,22 @@ def command_for(before: Texts, after: Texts, read: Reader, given: str | None) ->
     if python:
         return _python(_python_tests(python, before, after), [after[each] for each in python], read)
     for suffixes, manifest, build in (
-        (_JAVASCRIPT, "package.json", _javascript),
+        (SCRIPTS, "package.json", _javascript),
         ((".go",), "go.mod", _go),
         ((".rs",), "Cargo.toml", _rust),
     ):
         if own := [path for path in files if path.endswith(suffixes)]:
-            folder = _nearest(own[0], manifest, read)
-            inside = [path.removeprefix(folder) for path in own if path.startswith(folder)]
-            clues = [read(folder + manifest) or "", after[own[0]], read(manifest) or ""]
-            command = build(inside, clues)
+            folder = nearest(own[0], manifest, read)
+            inside = {
+                each.removeprefix(folder): after[each] for each in own if each.startswith(folder)
+            }
+            command = build(inside, [read(folder + manifest) or "", read(manifest) or ""])
             return f"cd {_quoted([folder])} && {command}" if command and folder else command
     return None
 
 
 def _quoted(paths: Sequence[str]) -> str:
     return shlex.join(f"./{path}" if path.startswith("-") else path for path in paths)
-
-
-def _nearest(path: str, manifest: str, read: Reader) -> str:
-    """The package that a file is in, ending in a slash unless it is the root."""
-    while path := posixpath.dirname(path):
-        if read(f"{path}/{manifest}") is not None:
-            return f"{path}/"
-    return ""
 
 
 def _python(tests: Sequence[str], sources: Sequence[str], read: Reader) -> str:
@@ -107,19 +102,30 @@ def _definitions(source: str) -> dict[str, str]:
     }
 
 
-def _javascript(files: Sequence[str], clues: Sequence[str]) -> str | None:
-    scripts = re.findall(r'"test[^"]*"\s*:\s*"(?:[^"\\]|\\.)*', clues[0])
-    for clue in (*scripts, *clues):
+def _javascript(files: Texts, manifests: Sequence[str]) -> str | None:
+    """What the tests import says most, then the package's scripts, then what it installs."""
+    imports = re.findall(r"""(?:from |require\()["']([^"']+)""", "\n".join(files.values()))
+    named = [each for each in imports if each in ("bun:test", "vitest", "node:test")]
+    scripts = re.findall(r'"test[^"]*"\s*:\s*"(?:[^"\\]|\\.)*', manifests[0])
+    for clue in (*named, *scripts, *manifests):
         for sign, command in _JAVASCRIPT_RUNNERS.items():
             if re.search(sign, clue):
-                return f"{command} {_quoted(files)}"
+                # To Bun a bare path is a pattern, which other files may match.
+                start = "./" if command.startswith("bun") else ""
+                return f"{command} {_quoted([start + path for path in files])}"
     return None
 
 
-def _go(files: Sequence[str], _clues: Sequence[str]) -> str | None:
-    return f"go test {_quoted(sorted({f'./{posixpath.dirname(path)}' for path in files}))}"
+def _go(files: Texts, _manifests: Sequence[str]) -> str | None:
+    names = re.findall(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(", "\n".join(files.values()))
+    only = ["-run", f"^({'|'.join(dict.fromkeys(names))})$"] if names else []
+    packages = sorted({f"./{posixpath.dirname(path)}" for path in files})
+    return shlex.join(["go", "test", "-vet=off", *only, *packages])
 
 
-def _rust(files: Sequence[str], _clues: Sequence[str]) -> str | None:
-    names = [match[1] for path in files if (match := re.fullmatch(r"tests/([\w-]+)\.rs", path))]
-    return " --test ".join(["cargo test --offline", *names])
+def _rust(files: Texts, _manifests: Sequence[str]) -> str | None:
+    targets = [re.fullmatch(r"tests/([\w-]+)(?:/main)?\.rs", path) for path in files]
+    if all(targets):
+        return " --test ".join(["cargo test --offline", *(each[1] for each in targets if each)])
+    names = re.findall(r"#\[[\w:]*test\b[^{]*?\bfn (\w+)", "\n".join(files.values()))
+    return shlex.join(["cargo", "test", "--offline", "--tests", "--", *dict.fromkeys(names)])

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import re
 import sys
 import threading
 from collections.abc import Mapping, Sequence
@@ -19,7 +21,9 @@ from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Execution, Limits, Mount, Room, Sandbox, SandboxError
 from woodshed.core.text import excerpt
 from woodshed.core.tools import Fault, Result, check_arguments, fits, shown
+from woodshed.integrations import git
 from woodshed.integrations.sandboxes.installations import is_system
+from woodshed.integrations.tasks.library import Library
 from woodshed.practice.scratch import Scratch
 from woodshed.practice.toolchain import can_stand_in, project_dependencies, user_tools
 from woodshed.practice.tools.staging import Staging
@@ -96,13 +100,17 @@ class ToolRunner:
             return Room(mounts=mounts)
         target = self.root if can_stand_in(self.root) else Path("/project")
         mounts = [*mounts, Mount(files, str(target), writable=access is Access.WRITE)]
+        # Held-out tasks that were ever committed could be read out of git.
+        exposed = Library(self.root).history_exposes()
         if access is Access.READ:
+            checkouts = (self.root, *self._worktrees())
+            hidden = [*(each / ".woodshed" for each in checkouts), *self.private]
             mounts += [
                 Mount(empty, str(target / each.relative_to(self.root)))
-                for each in (self.root / ".woodshed", *self.private)
+                for each in dict.fromkeys([*hidden, *[self.root / ".git"] * exposed])
                 if self.root in each.parents and each.is_dir()
             ]
-        elif (self.root / ".git").is_dir():
+        elif (self.root / ".git").is_dir() and not exposed:
             mounts.append(Mount(self.root / ".git", str(target / ".git")))
         tools = user_tools(self.root, self.machine, self.sandbox, self.toolchain)
         own = project_dependencies(self.root, self.machine, self.sandbox)
@@ -115,6 +123,11 @@ class ToolRunner:
             environment=tools.environment,
             cancelled=cancelled,
         )
+
+    def _worktrees(self) -> list[Path]:
+        """Clients keep them inside the project, each with its own copy of the tasks."""
+        lines = os.fsdecode(git.output(self.root, "worktree", "list", "--porcelain") or b"")
+        return [Path(each) for each in re.findall(r"(?m)^worktree (.*)$", lines)]
 
     def _execute(self, tool: Tool, job: dict[str, object], room: Room) -> Execution:
         allowed = tool.allowance

@@ -18,7 +18,6 @@ from woodshed.core.tasks import Split
 from woodshed.core.text import count
 from woodshed.core.unlocks import has_tag
 from woodshed.core.weak_spots import weakest_first
-from woodshed.integrations.tasks.library import Library
 from woodshed.loop.prove.attempts import with_retries
 from woodshed.store import news
 from woodshed.workspace.capsules import Capsules
@@ -44,7 +43,7 @@ class Request(Section, frozen=True, kw_only=True):
 
 
 def order(context: Context, request: Request) -> Order[Request]:
-    library, profile = Library(context.root), _cast(context, request)
+    library, profile = context.library, _cast(context, request)
     tasks = [library.get(name) for name in request.tasks] or library.checked(Split.PRACTICE)
     tasks = [each for each in tasks if not request.tag or has_tag(each.tags, request.tag)]
     if not tasks:

@@ -13,7 +13,6 @@ from woodshed.core.settings import Section
 from woodshed.core.tasks import Split
 from woodshed.core.text import count
 from woodshed.core.trials import Metric
-from woodshed.integrations.tasks.library import Library
 from woodshed.loop.prove import planning
 from woodshed.loop.review import automatic
 from woodshed.store import proposals
@@ -36,7 +35,7 @@ class Request(Section, frozen=True, kw_only=True):
 
 
 def order(context: Context, request: Request) -> Order[Request]:
-    checked = Library(context.root).checked()
+    checked = context.library.checked()
     tasks = [each for each in checked if each.split is Split.REGRESSION]
     with context.store.read() as db:
         proposal = proposals.find(db, request.proposal)
