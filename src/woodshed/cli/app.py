@@ -21,7 +21,7 @@ _ALIASES = {"insights": "findings"}
 _GROUPS = {
     "Every day": "improve review apply status rollback",
     "Look closer": "findings proposals instructions runs profiles graph serve",
-    "One step at a time": "observe diagnose propose",
+    "One step at a time": "observe diagnose deep propose",
     "Prove and practise": "demo prove tasks jam recipes tools models",
     "Set up and run": "init uninstall mcp exec data tokens jobs worker",
 }

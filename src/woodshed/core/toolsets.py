@@ -7,7 +7,7 @@ from woodshed.core.records import Record
 
 OWN_TOOLS = frozenset(
     "recall skill_notebook_append skill_notebook_edit self_improvement_maintenance findings "
-    "feedback request_tool practice_requests".split()
+    "feedback request_tool practice_requests read_history".split()
 )
 """No generated tool and no capsule may take these names."""
 

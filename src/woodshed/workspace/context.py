@@ -16,7 +16,7 @@ from woodshed.integrations import git, plugins
 from woodshed.integrations.documents import load_settings
 from woodshed.store import runs
 from woodshed.store.database import Store
-from woodshed.workspace.detectors import load_detectors
+from woodshed.workspace.detectors import load_detectors, reader_detectors
 
 if TYPE_CHECKING:
     from woodshed.integrations.tasks.library import Library
@@ -52,8 +52,13 @@ class Context:
     def settings(self) -> Settings:
         return load_settings(self.root)
 
-    @cached_property
+    @property
     def detectors(self) -> list[Detector]:
+        """A reader may hand in a claim at any time."""
+        return [*self._rules, *reader_detectors(self.store)]
+
+    @cached_property
+    def _rules(self) -> list[Detector]:
         return load_detectors(self.root, self.projects)
 
     @cached_property

@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from woodshed.core.detectors import Detector
+from woodshed.core.remarks import Claim
 from woodshed.integrations import plugins
 from woodshed.integrations.patterns import load_patterns
+from woodshed.store import remarks
+from woodshed.store.database import Store
 
 
 def load_detectors(root: Path, projects: Callable[[], Sequence[str]]) -> list[Detector]:
@@ -22,3 +25,14 @@ def load_detectors(root: Path, projects: Callable[[], Sequence[str]]) -> list[De
         elif built_in[name]:
             detectors[name].pattern = pattern
     return list(detectors.values())
+
+
+def reader_detectors(store: Store) -> list[Detector]:
+    """The one that goes on counting what readers have found, if they have found anything."""
+    with store.read() as db:
+        claims = remarks.of_kind(db, Claim)
+    if not claims:
+        return []
+    from woodshed.loop.diagnose.deep.detector import ReaderDetector
+
+    return [ReaderDetector(claims)]

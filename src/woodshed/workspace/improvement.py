@@ -63,6 +63,11 @@ def improve(
     return report
 
 
+def report(context: Context, scope: Scope, observed: Observation | None = None) -> Report:
+    """On the runs that are stored already."""
+    return _report(context, scope, None, observed or Observation())
+
+
 def _scope(context: Context, paths: Sequence[str | Path], project: str | None) -> Scope:
     """The project named, else this one, unless the paths given hold only others."""
     if project:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.autonomy import Autonomy
     from woodshed.workspace.capsules import Capsules
     from woodshed.workspace.data import Data
+    from woodshed.workspace.deep import Deep
     from woodshed.workspace.examples import Examples
     from woodshed.workspace.findings import Findings
     from woodshed.workspace.graph import CodeGraph
@@ -141,6 +142,13 @@ class Workspace:
         from woodshed.workspace.findings import Findings
 
         return Findings(self.context)
+
+    @cached_property
+    def deep(self) -> "Deep":
+        """What a reader of this project's history may ask and hand in."""
+        from woodshed.workspace.deep import Deep
+
+        return Deep(self.context)
 
     @cached_property
     def tools(self) -> "Tools":

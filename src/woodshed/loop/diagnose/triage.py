@@ -20,8 +20,8 @@ def set_status(
     at, closing = now(), status is not FindingStatus.OPEN
     reason = reason and excerpt(reason, 20_000)
     with store.write() as db:
-        finding = replace(findings.find(db, finding_id), status=status)
-        stored = findings.everything(db)[finding.id]
+        stored = findings.everything(db)[findings.find(db, finding_id).id]
+        finding = replace(stored.finding, status=status)
         findings.put(db, [replace(stored, finding=finding, closed_at=at if closing else None)])
         journal.add(
             db, user, f"finding.{status if closing else 'reopened'}", finding.id, why=reason

@@ -1,6 +1,7 @@
 """Woodshed's own tools, as agents read them. A record's docstring is its tool's description."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -105,6 +106,15 @@ class PracticeCall(Section, frozen=True, kw_only=True):
     result: Annotated[str, Meta(description="For complete: what came of it.")] = ""
 
 
+class HistoryCall(Section, frozen=True, kw_only=True):
+    """Read this project's whole history, and hand in findings that Woodshed checks. Use it only
+    when your user asks. Start with the operation `brief`, which explains the others.
+    """
+
+    operation: Annotated[str, Meta(description="`brief`, or one that the brief names.")]
+    arguments: Annotated[dict[str, Any], Meta(description="Of that operation.")] = {}  # noqa: RUF012
+
+
 CALLS: dict[str, type[Section]] = {
     "recall": RecallCall,
     "skill_notebook_append": AppendCall,
@@ -114,6 +124,7 @@ CALLS: dict[str, type[Section]] = {
     "feedback": FeedbackCall,
     "request_tool": ToolRequestCall,
     "practice_requests": PracticeCall,
+    "read_history": HistoryCall,
 }
 
 
@@ -141,4 +152,7 @@ def parse(name: str, arguments: Mapping[str, Any]) -> Section:
                 f"{name}: unknown {key} {one_line(repr(given[key]), 80)}. "
                 f"Give one of: {', '.join(field['enum'])}."
             )
+        if field["type"] == "object" and isinstance(given.get(key), str):
+            with suppress(msgspec.DecodeError):  # Several models write an object as JSON text.
+                given[key] = msgspec.json.decode(given[key])
     return convert(given, CALLS[name], Path(name))

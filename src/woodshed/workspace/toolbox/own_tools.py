@@ -49,6 +49,8 @@ class OwnTools:
                 return self._edit(call)
             case calls.ToolRequestCall():
                 return self._request_tool(call)
+            case calls.HistoryCall():
+                return self._read_history(call)
             case calls.RecallCall():
                 text = self._remember(call)
             case calls.MaintenanceCall():
@@ -97,6 +99,12 @@ class OwnTools:
         with context.store.read() as db:
             harmful = proposals.find(db, proposal.id).regression is Checks.FAILED
         return ToolReply(text=text, failed=harmful)
+
+    def _read_history(self, call: calls.HistoryCall) -> ToolReply:
+        from woodshed.workspace.deep import OVER_MCP, Deep
+
+        deep = Deep(self._context, self.client or "an agent", OVER_MCP)
+        return deep.call(call.operation, call.arguments)
 
     def _maintain(self, call: calls.MaintenanceCall) -> str:
         if call.proposed_change:

@@ -49,7 +49,8 @@ class Toolbox:
         toolbox = cls(context)
         judged = task.split is not Split.PRACTICE
         toolbox._own.rehearse(profile, judged=judged)
-        toolbox._offered = {"recall": own.SPECS["recall"]} if judged else own.SPECS
+        names = ["recall"] if judged else [name for name in own.SPECS if name != "read_history"]
+        toolbox._offered = {name: own.SPECS[name] for name in names}
         toolbox._folder = folder
         return toolbox
 
