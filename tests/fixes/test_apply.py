@@ -19,9 +19,8 @@ def snapshot(folder):
 
 def holding(folder, text="pnpm vitest run"):
     files = snapshot(folder).items()
-    return sorted(
-        name for name, (link, data) in files if not link and text.encode() in (data or b"")
-    )
+    found = (name for name, (link, data) in files if not link and text.encode() in (data or b""))
+    return sorted(name for name in found if not name.startswith(".woodshed/fixes/"))
 
 
 @pytest.fixture

@@ -80,16 +80,21 @@ def needs_regression(proposal: Proposal) -> bool:
     return proposal.change.kind in _NEED_CHECKS or proposal.author is Author.AGENT
 
 
-def check_approval(proposal: Proposal, decision: Decision) -> None:
+def check_evidence(proposal: Proposal) -> None:
     name = f"Proposal {proposal.id}"
-    if decision.digest != proposal.digest:
-        raise RefusedError(f"{name} changed after it was shown. Review it again.")
     if proposal.evidence in (Proof.REGRESSED, Proof.INVALID):
         raise RefusedError(f"{name} cannot go live: its latest trial was {proposal.evidence}.")
     if proposal.checks is Checks.FAILED:
         raise RefusedError(f"{name} cannot go live: it failed its checks.")
     if proposal.regression is Checks.FAILED:
         raise RefusedError(f"{name} cannot go live: it broke the regression tasks.")
+
+
+def check_approval(proposal: Proposal, decision: Decision) -> None:
+    name = f"Proposal {proposal.id}"
+    if decision.digest != proposal.digest:
+        raise RefusedError(f"{name} changed after it was shown. Review it again.")
+    check_evidence(proposal)
     if decision.automatic and not may_apply_itself(proposal):
         raise RefusedError(f"{name} is no proven, low-risk lesson, so a person must decide.")
     if not needs_regression(proposal):

@@ -59,5 +59,10 @@ def current(db: Connection, scope: Scope = None) -> list[Finding]:
     return ranked(finding for finding in found if in_scope(finding.projects, scope))
 
 
+def get(db: Connection, finding_id: str) -> Finding | None:
+    found = load(db, select(table.c.body).where(table.c.id == finding_id), Finding)
+    return found[0] if found else None
+
+
 def find(db: Connection, prefix: str) -> Finding:
     return schema.find(db, table, prefix, Finding, "finding")

@@ -30,5 +30,10 @@ def everything(db: Connection, scope: Scope = None) -> list[Proposal]:
     return [proposal for proposal in found if in_scope(proposal.projects, scope)]
 
 
+def get(db: Connection, proposal_id: str) -> Proposal | None:
+    found = load(db, select(table.c.body).where(table.c.id == proposal_id), Proposal)
+    return found[0] if found else None
+
+
 def find(db: Connection, prefix: str) -> Proposal:
     return schema.find(db, table, prefix, Proposal, "proposal")

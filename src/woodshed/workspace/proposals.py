@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from woodshed.core import gate
 from woodshed.core.components import ComponentKind
 from woodshed.core.errors import WoodshedError
+from woodshed.core.fix_states import FixState
 from woodshed.core.instructions.files import Loading
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Choice, Proposal, ProposalStatus
@@ -38,6 +39,7 @@ class Proposals:
 
     def list(self) -> builtins.list[Proposal]:
         """In the order of their findings, with those that need attention first."""
+        follow_files(self._context)
         scope = self._context.scope()
         with self._context.store.read() as db:
             rank = {finding.id: place for place, finding in enumerate(findings.current(db))}
@@ -58,6 +60,7 @@ class Proposals:
         return [each for each in self.list() if each.waiting]
 
     def get(self, proposal_id: str) -> Proposal:
+        follow_files(self._context)
         with self._context.store.read() as db:
             return proposals.find(db, proposal_id)
 
@@ -74,6 +77,7 @@ class Proposals:
         """
         from woodshed.workspace.drafting import with_model
 
+        follow_files(self._context)
         scope, drafting = self._context.scope(), proposer(self._context)
         with self._context.store.write() as db:
             found = [findings.find(db, finding_id)] if finding_id else findings.current(db, scope)
@@ -81,6 +85,17 @@ class Proposals:
         return with_model(
             self._context, drafting, found, drafts, model, kind, named=bool(finding_id)
         )
+
+    def states(self) -> builtins.list[FixState]:
+        """How each applied fix stands in the files, then the lines and records that none explains."""
+        return installer(self._context).states(self.list())
+
+    def state(self, proposal_id: str) -> FixState | None:
+        """None unless it is applied to files on this machine."""
+        proposal, installing = self.get(proposal_id), installer(self._context)
+        if proposal.status is not ProposalStatus.APPLIED:
+            return None
+        return next((e for e in installing.states([proposal]) if e.proposal == proposal.id), None)
 
     def preview(self, proposal_id: str) -> builtins.list[FileEdit]:
         """What `apply` would do to each file, from here."""
@@ -139,8 +154,8 @@ class Proposals:
 
 
 def follow_files(context: Context) -> None:
-    if (context.root / ".woodshed").is_dir():
-        link_hook(context.store.folder)
+    """Takes in the fixes that a pull or a change of branch has brought or taken away."""
+    installer(context).follow()
 
 
 def installer(context: Context) -> Installer:

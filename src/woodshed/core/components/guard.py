@@ -3,9 +3,9 @@
 import json
 
 from woodshed.core.components.base import BaseComponent
-from woodshed.core.guards import shape_of
+from woodshed.core.guards import advice, shape_of
 from woodshed.core.needs import DataFile, Hook, Moment, Need
-from woodshed.core.text import code
+from woodshed.core.text import code, one_line
 
 
 class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
@@ -16,13 +16,15 @@ class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
     """The line that `avoid` fails with."""
     folders: tuple[str, ...] = ()
     """From the repository's root. It holds in the packages that these lie in, or else in all."""
+    text: str = ""
+    """More for the agent to read, in a person's words."""
 
     def describe(self) -> str:
         where = f" in {' or '.join(map(code, self.folders))}" if set(self.folders) - {"."} else ""
         return (
             f"Stop {code(self.avoid)}{where} before it runs, "
-            f"and tell the agent to run {code(self.use)}."
-        )
+            f"and tell the agent to run {code(self.use)}. {one_line(self.text)}"
+        ).rstrip()
 
     @property
     def shapes(self) -> tuple[list[str], list[str]]:
@@ -37,6 +39,8 @@ class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
         fields = table | {"words": words, "unless": unless, "agents": self.agents}
         if self.folders:
             fields["folders"] = self.folders
+        if self.text:
+            fields["advice"] = f"{advice(self.avoid, self.use, self.error)}\n{one_line(self.text)}"
         lines = (f'  "{k}": {json.dumps(v, ensure_ascii=False)}' for k, v in fields.items())
         return (
             DataFile(name=f"guards/{self.id}.json", text="{\n" + ",\n".join(lines) + "\n}\n"),

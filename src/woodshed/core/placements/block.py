@@ -24,6 +24,7 @@ _TAG = re.compile(rb"<!--\s*([\w.-]+)\s*-->")
 _ID = re.compile(r"[0-9a-f]{12,}")
 _BULLET = re.compile(rb" ?[-*+][ \t]+")
 _BOUNDARY = re.compile(rb"\s*\Z|#{1,6} |<!-- woodshed:")
+_CONFLICT = re.compile(rb"^(?:<{7} |={7}\r?$|>{7} )", re.MULTILINE)
 _TOP_BYTES = 8 * 1024
 
 
@@ -64,8 +65,9 @@ class _Item:
     span: slice
 
     @property
-    def tagged(self) -> bool:
-        return _TAG.search(b"".join(self.lines[self.span])) is not None
+    def tag(self) -> str:
+        found = _TAG.search(b"".join(self.lines[self.span]))
+        return found[1].decode() if found else ""
 
     @property
     def text(self) -> str:
@@ -78,7 +80,7 @@ def _items(lines: list[bytes]) -> Iterator[_Item]:
     """Each ends at a blank line, at the next bullet or with a tag."""
     for start in (index for index, line in enumerate(lines) if _BULLET.match(line)):
         end = start + 1
-        while end < len(lines) and not _Item(lines, slice(start, end)).tagged:
+        while end < len(lines) and not _Item(lines, slice(start, end)).tag:
             if _BULLET.match(lines[end]) or _BOUNDARY.match(lines[end]):
                 break
             end += 1
@@ -97,12 +99,16 @@ class BlockLine(BasePlacement, frozen=True, kw_only=True, tag="block_line"):
     at_top: bool = False
     """Start a new block near the top, for a client that reads only the start of a long file."""
 
+    @property
+    def identity(self) -> object:
+        return self.path, self.id, self.text
+
     def add(self, state: FileState) -> FileState:
         document = self._parse(state)
         line = f"- {inert(self.text)} <!-- {self.id} -->".encode() + document.newline
         if (item := self._find(document)) is None:
             lines = document.lines if document.lines is not None else self._open(document, state)
-            lines.append(line)
+            lines.insert(self._place_among(lines), line)
         elif self._is_ours(item.text):
             return state
         else:
@@ -134,6 +140,11 @@ class BlockLine(BasePlacement, frozen=True, kw_only=True, tag="block_line"):
         """Anywhere in the file, whoever wrote it."""
         return _bare(self.text) in _bare((state.content or b"").decode(errors="replace"))
 
+    def _place_among(self, lines: list[bytes]) -> int:
+        """In the order of their ids, so that two branches seldom add at the same place."""
+        later = (each for each in _items(lines) if each.tag > self.id)
+        return next((each.span.start for each in later), len(lines))
+
     def _is_ours(self, text: str) -> bool:
         return _bare(text) == _bare(inert(self.text))
 
@@ -144,7 +155,7 @@ class BlockLine(BasePlacement, frozen=True, kw_only=True, tag="block_line"):
             if found := tag.search(b"".join(lines)):
                 return _item_around(lines, found)
         items = _items(document.lines or [])
-        return next((each for each in items if not each.tagged and self._is_ours(each.text)), None)
+        return next((each for each in items if not each.tag and self._is_ours(each.text)), None)
 
     def _open(self, document: _Document, state: FileState) -> list[bytes]:
         newline, notes = document.newline, b""
@@ -183,6 +194,10 @@ class BlockLine(BasePlacement, frozen=True, kw_only=True, tag="block_line"):
         begin, end = begins[0], ends[0]
         newline = b"\r\n" if begin[0].endswith(b"\r\n") else b"\n"
         parts = content[: begin.start()], content[begin.end() : end.start()], content[end.end() :]
+        if _CONFLICT.search(parts[1]):
+            raise WoodshedError(
+                f"{self.path} has a merge conflict among its lessons. Keep the lines of both sides."
+            )
         before, lines, after = (each.splitlines(keepends=True) for each in parts)
         return _Document(bom, newline, before, after, begin[0], end[0], lines)
 

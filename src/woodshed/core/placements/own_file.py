@@ -21,7 +21,8 @@ class OwnFile(NotedPlacement, frozen=True, kw_only=True, tag="own_file"):
 
     def noting(self, state: FileState, live: Sequence[BasePlacement]) -> Self:
         earlier = (e.previous for e in live if isinstance(e, OwnFile) and e.path == self.path)
-        return replace(super().noting(state, live), previous=next(earlier, state.content))
+        found = None if self._holds(state) else state.content
+        return replace(super().noting(state, live), previous=next(earlier, found))
 
     def add(self, state: FileState) -> FileState:
         return state if self._holds(state) else FileState(content=self.text.encode())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from woodshed.core.errors import RefusedError, WoodshedError
-from woodshed.core.placements import FileState, Placement
+from woodshed.core.placements import BlockLine, FileState, Placement
 from woodshed.core.records import Record
 from woodshed.core.text import excerpt
 from woodshed.integrations.files import read_state, write_state
@@ -32,8 +32,11 @@ class Edits:
         self._after = dict(self._before)
         self.hand_edits: list[tuple[str, str]] = []
         for each in remove:
-            self._note_hand_edit(each)
-            self._after[each.path] = each.remove(self._after[each.path])
+            # An edit that the new text takes over is not lost.
+            if not any(_takes_over(new, each, self._before[each.path]) for new in add):
+                self._note_hand_edit(each)
+            if not any(_is_the_same_line(new, each) for new in add):
+                self._after[each.path] = each.remove(self._after[each.path])
         replaced = {each.path for each in remove}
         for each in add:
             if each.path not in replaced:
@@ -66,6 +69,9 @@ class Edits:
             for path in reversed(written):
                 write_state(Path(path), self._before[path])
             raise
+        for path in written:  # A folder made for one file may have held another until now.
+            if self._after[path].content is None:
+                write_state(Path(path), self._after[path])
 
     def summary(self) -> list[FileEdit]:
         return [_describe(path, self._before[path], self._after[path]) for path in self._changed()]
@@ -74,6 +80,17 @@ class Edits:
         return [
             path for path, old in self._before.items() if old.content != self._after[path].content
         ]
+
+
+def _is_the_same_line(new: Placement, old: Placement) -> bool:
+    """Then `add` rewords it where it stands."""
+    if not (isinstance(new, BlockLine) and isinstance(old, BlockLine)):
+        return False
+    return (new.path, new.id) == (old.path, old.id)
+
+
+def _takes_over(new: Placement, old: Placement, state: FileState) -> bool:
+    return new.path == old.path and type(new) is type(old) and new.add(state) == state
 
 
 def _describe(path: str, before: FileState, after: FileState) -> FileEdit:

@@ -7,9 +7,9 @@ from woodshed.core.machine import Machine
 from woodshed.core.placements import Placement
 from woodshed.integrations.files import read_state
 from woodshed.loop.apply.edits import Confirm, Edits, FileEdit
-from woodshed.loop.apply.sharing import noted, undoing
+from woodshed.loop.apply.sharing import held, noted, swapping
 from woodshed.store import installations, journal
-from woodshed.store.database import Store
+from woodshed.store.database import Store, Transaction
 from woodshed.store.installations import Installation
 
 
@@ -24,7 +24,7 @@ def install(
     key = _prefix(machine) + part
     with store.lock("apply"):
         with store.read() as db:
-            earlier, added = installations.get(db, key), noted(db, placements)
+            earlier, added = installations.get(db, key), noted(placements, held(db))
         wanted = {each.identity for each in added}
         stale = [each for each in earlier.added if each.identity not in wanted] if earlier else []
         edits = Edits(added, stale)
@@ -43,18 +43,25 @@ def remove(
     files: list[FileEdit] = []
     with store.lock("apply"):
         with store.read() as db:
-            everything = installations.everything(db)
-        for each in (one for one in everything if one.proposal.startswith(_prefix(machine))):
-            with store.read() as db:
-                edits = undoing(db, each)
+            parts = installed(db, machine)
+        for index, each in enumerate(parts, 1):
+            edits = swapping((), each.added, [e for later in parts[index:] for e in later.added])
             edits.confirm_hand_edits(confirm)
             edits.write()
             with store.write() as db:
                 installations.delete(db, each.proposal)
             files += edits.summary()
-        left = Edits((), [e for e in expected if e.hand_edit(read_state(Path(e.path))) is None])
+        left = Edits((), unedited(expected))
         left.write()
         return _journal(store, machine, "init.removed", "hooks", files + left.summary())
+
+
+def installed(db: Transaction, machine: Machine) -> list[Installation]:
+    return [e for e in installations.everything(db) if e.proposal.startswith(_prefix(machine))]
+
+
+def unedited(placements: Sequence[Placement]) -> list[Placement]:
+    return [each for each in placements if each.hand_edit(read_state(Path(each.path))) is None]
 
 
 def _prefix(machine: Machine) -> str:

@@ -1,42 +1,53 @@
 """Installations share placements, as all guards share one hook. The last to go takes it out."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from woodshed.core.components import Component
 from woodshed.core.placements import Placement
+from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.integrations.files import read_state
 from woodshed.loop.apply.edits import Edits
-from woodshed.store import installations
+from woodshed.loop.apply.presence import has_left_a_trace, in_checkout
+from woodshed.store import installations, profiles, proposals
 from woodshed.store.database import Transaction
 from woodshed.store.installations import Installation
 
 
-def noted(db: Transaction, placements: Sequence[Placement]) -> tuple[Placement, ...]:
+def live(db: Transaction) -> Iterator[tuple[Proposal, Installation]]:
+    """The fixes that no later one has replaced or removed, and any `apply` that was cut short."""
+    found = installations.everything(db)
+    known = {each.id: each for each in proposals.everything(db)} if found else {}
+    held = {name: profiles.live(db, name).components for name in {each.profile for each in found}}
+    for installation in found:
+        if (proposal := known.get(installation.proposal)) and proposal.change.add:
+            begun = proposal.status is not ProposalStatus.APPLIED
+            if begun or proposal.change.add in held[installation.profile]:
+                yield proposal, installation
+
+
+def held(
+    db: Transaction, beside: Installation | None = None, without: Collection[Component] = ()
+) -> list[Placement]:
+    """What `init` and the other fixes need, in the files of `beside`'s checkout and elsewhere."""
+    found = [each for one in installations.everything(db) if not one.profile for each in one.added]
+    for proposal, other in live(db):
+        if proposal.change.add in without or (beside and other.proposal == beside.proposal):
+            continue
+        if beside and beside.root and other.profile == beside.profile:
+            other = in_checkout(other, Path(beside.root))
+        if proposal.status is not ProposalStatus.APPLIED or has_left_a_trace(other):
+            found += other.added
+    return found
+
+
+def noted(placements: Sequence[Placement], beside: Sequence[Placement]) -> tuple[Placement, ...]:
     """Each with what its undoing must know."""
-    everything = installations.everything(db)
-    holders = _holders(everything)
-    live = [each for one in everything for each in one.added if holders[each.identity] > 0]
-    return tuple(each.noting(read_state(Path(each.path)), live) for each in placements)
+    return tuple(each.noting(read_state(Path(each.path)), beside) for each in placements)
 
 
-def applying(db: Transaction, installation: Installation) -> Edits:
-    holders = _holders(_others(db, installation))
-    last = [each for each in installation.removed if holders[each.identity] <= 1]
-    return Edits(installation.added, last)
-
-
-def undoing(db: Transaction, installation: Installation) -> Edits:
-    holders = _holders(_others(db, installation))
-    last = [each for each in installation.added if holders[each.identity] <= 0]
-    return Edits(installation.removed, last)
-
-
-def _others(db: Transaction, installation: Installation) -> list[Installation]:
-    return [each for each in installations.everything(db) if each.proposal != installation.proposal]
-
-
-def _holders(everything: Sequence[Installation]) -> Counter[object]:
-    holders = Counter(each.identity for one in everything for each in one.added)
-    holders.subtract(each.identity for one in everything for each in one.removed)
-    return holders
+def swapping(
+    add: Sequence[Placement], remove: Sequence[Placement], needed: Sequence[Placement]
+) -> Edits:
+    staying = {each.identity for each in (*needed, *add)}
+    return Edits(add, [each for each in remove if each.identity not in staying])
