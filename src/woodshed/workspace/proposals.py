@@ -87,7 +87,7 @@ class Proposals:
         )
 
     def states(self) -> builtins.list[FixState]:
-        """How each applied fix stands in the files, then the lines and records that none explains."""
+        """How each applied fix stands in the files, then any stray lines and records."""
         return installer(self._context).states(self.list())
 
     def state(self, proposal_id: str) -> FixState | None:

@@ -21,10 +21,9 @@ class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
 
     def describe(self) -> str:
         where = f" in {' or '.join(map(code, self.folders))}" if set(self.folders) - {"."} else ""
-        return (
-            f"Stop {code(self.avoid)}{where} before it runs, "
-            f"and tell the agent to run {code(self.use)}. {one_line(self.text)}"
-        ).rstrip()
+        instead = f", and tell the agent to run {code(self.use)}" if self.use else ""
+        said = f"Stop {code(self.avoid)}{where} before it runs{instead}. {one_line(self.text)}"
+        return said.rstrip()
 
     @property
     def shapes(self) -> tuple[list[str], list[str]]:

@@ -18,6 +18,7 @@ from woodshed.integrations.files import read_state
 from woodshed.loop.apply import records
 from woodshed.loop.apply.presence import (
     Presence,
+    agents_files,
     has_left_a_trace,
     in_checkout,
     is_ignored,
@@ -65,7 +66,7 @@ class Inspector:
         short, component = proposal.id[:8], proposal.change.component
         root, name = Path(found.root) if found.root else None, partial(_names, found.root)
         mend = f"`woodshed apply {short}` {{}}. `woodshed rollback {short}` takes it out."
-        text = [e for e in found.added if not (records.is_record(e) or isinstance(e, IgnoreLine))]
+        text = agents_files(found)
         if edited := [each for each in text if presence(each) is Presence.EDITED]:
             first = edited[0]
             reads = first.hand_edit(read_state(Path(first.path)))

@@ -106,9 +106,8 @@ def _with_notes(
 
 def _ignoring(placements: Sequence[Placement], root: Path) -> list[Placement]:
     """Keeps personal settings out of commits, in the list that is not committed itself."""
-    paths = {
-        e.path for e in placements if records.is_private(e.path) and not isinstance(e, Rewrite)
-    }
+    created = (each.path for each in placements if not isinstance(each, Rewrite))
+    paths = set(filter(records.is_private, created))
     exclude = git.own_path(root, "info/exclude") if paths else None
     names = (Path(path).relative_to(root).as_posix() for path in sorted(paths))
     return [IgnoreLine(path=str(exclude.resolve()), pattern=f"/{e}") for e in names if exclude]

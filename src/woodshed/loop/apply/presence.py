@@ -42,11 +42,15 @@ def may_be_there(placement: Placement) -> bool:
         return True
 
 
+def agents_files(installation: Installation) -> list[Placement]:
+    """All that is there for the agents, and not for Woodshed or git."""
+    added = installation.added
+    return [e for e in added if not (records.is_record(e) or isinstance(e, IgnoreLine))]
+
+
 def own_text(installation: Installation) -> list[Placement]:
-    """Without the record, and without a hook, which other fixes may need as well."""
-    files = [
-        e for e in installation.added if not (records.is_record(e) or isinstance(e, IgnoreLine))
-    ]
+    """Without a hook, which other fixes may need as well."""
+    files = agents_files(installation)
     return [each for each in files if not isinstance(each, JsonEntry)] or files
 
 
