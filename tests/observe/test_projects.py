@@ -67,3 +67,30 @@ def test_naming_a_project_joins_runs_that_were_already_read(cli, logs):
     [finding] = cli("improve", logs, "--project", "app", "--json").json["findings"]
 
     assert finding["projects"] == ["app"]
+
+
+@pytest.mark.parametrize(
+    ("gone", "branch", "joins"),
+    [
+        ("café app.worktrees/feat/coupons", "feat/coupons", True),
+        ("café app__worktrees/one/src", "main", True),
+        ("café app/.worktrees/one", "main", True),
+        ("café app-fix-totals", "fix/totals", True),
+        ("home/.codex/worktrees/3f2a/café app", "HEAD", True),
+        ("café app-docs", "main", False),
+        ("other.worktrees/one", "one", False),
+    ],
+)
+def test_a_removed_worktree_joins_its_repository(cli, repo, logs, gone, branch, joins):
+    Claude(repo.parent / gone).user("go", gitBranch=branch).save(logs)
+    Claude(repo).bash("ls").save(logs)
+
+    assert projects(cli).count(APP) == 1 + joins
+
+
+def test_the_spellings_of_a_windows_folder_are_one_project(cli, logs):
+    for folder in (r"c:\work\store", r"C:\work\store", "C:/Work/Store", r"C:\work\blog"):
+        Claude(folder).bash("ls").save(logs)
+        found = projects(cli)
+
+    assert len(set(found)) == 2

@@ -54,6 +54,12 @@ def is_folder(project: str) -> bool:
     return bool(re.match(r"[/\\]|[A-Za-z]:[/\\]", project))
 
 
+def same_spelling(folder: str) -> str:
+    """Equal for every way to write one folder. Windows minds neither case nor the kind of slash."""
+    windows = re.fullmatch(r"(?:\\\\\?\\|/)?([A-Za-z]:[/\\].*)", folder)
+    return windows[1].replace("/", "\\").casefold() if windows else folder
+
+
 def in_scope(projects: tuple[str, ...], scope: Scope) -> bool:
     return scope is None or not projects or not set(projects).isdisjoint(scope)
 

@@ -15,6 +15,8 @@ from woodshed.core.runs import Outcome, Run, Tally
 class Skipped(Record, frozen=True, kw_only=True):
     path: str
     reason: str
+    partly: bool = False
+    """Only some of its lines or rows were left out."""
 
 
 class Observation(Record, frozen=True, kw_only=True):

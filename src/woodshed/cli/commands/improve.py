@@ -40,7 +40,8 @@ def improve(
     from msgspec.structs import asdict
 
     from woodshed.cli.views.proposals import proposal_json
-    from woodshed.cli.views.report import show_report, show_skipped
+    from woodshed.cli.views.reading import show_skipped
+    from woodshed.cli.views.report import show_report
     from woodshed.cli.views.terminal import reading_bar
 
     if not deep and (model or dry_run or again):

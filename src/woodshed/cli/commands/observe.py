@@ -26,7 +26,8 @@ def observe(
     as_json: Json = False,
 ) -> None:
     """Read what is new in your agents' transcripts."""
-    from woodshed.cli.views.report import show_skipped, where_we_looked
+    from woodshed.cli.views.reading import show_skipped
+    from woodshed.cli.views.report import where_we_looked
     from woodshed.cli.views.terminal import reading_bar, show
     from woodshed.core.text import count
 
@@ -58,7 +59,7 @@ def _watch(workspace: "Workspace", paths: Paths, project: Project, quiet: bool) 
     from msgspec.structs import replace
 
     from woodshed.cli.views.live import show_round
-    from woodshed.cli.views.report import show_skipped
+    from woodshed.cli.views.reading import show_skipped
     from woodshed.core.reports import Observation
 
     stop, total = threading.Event(), Observation(files=0, runs=0, skipped=())

@@ -18,6 +18,7 @@ from woodshed.integrations.agents.calls import call_fields
 from woodshed.integrations.agents.jsonl import LineReader, ReaderState
 from woodshed.integrations.agents.nodes import Node, parse
 from woodshed.integrations.agents.transcript_files import head_of, open_transcript, unmarked
+from woodshed.integrations.agents.wrappers import prompt_fields
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 _REMEMBERED_RUNS = 200
@@ -94,6 +95,12 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
     def say(self, key: str, when: Node | None, actor: Actor, text: str) -> None:
         if text := text.strip():
             self.events.append(Message(text=text, actor=actor, **self.common("message", key, when)))
+
+    def prompt(self, key: str, when: Node | None, text: str, typed: bool = True) -> None:
+        """A user's turn. A script or a parent agent does not type."""
+        if text.strip():
+            fields = prompt_fields(text, typed)
+            self.events.append(Message(**fields, **self.common("message", key, when)))
 
     def interrupt(self, key: str, when: Node | None) -> None:
         fields = self.common("note", key, when)

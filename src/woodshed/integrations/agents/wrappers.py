@@ -14,6 +14,18 @@ _NOTICE = re.compile(
     r"(?:[^\n]{0,200}:\s*\n)??<(?:(?:cross-session|agent|teammate|peer)-message)[ >]"
     r"|<(?:[a-z]+-){1,4}(?:notification|event|activity|hook|task)[ >]"
 )
+_TASK = re.compile(
+    r"<(pr_description|issue_description|issue|task)>\s*(?:Consider the following PR description:)?"
+    r"(?P<tagged>.+?)</\1>|^ISSUE:\n(?P<issue>.+?)\n+INSTRUCTIONS:"
+    r"|\APlease solve this issue:(?P<asked>.+?)\n+You can execute",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def task_in(prompt: str) -> str:
+    """The task itself, out of the template that a benchmark's harness puts around it."""
+    found = _TASK.search(prompt[:200_000])
+    return ((found and found[str(found.lastgroup)].strip()) or prompt).strip()
 
 
 def own_words(text: str) -> str:

@@ -18,6 +18,7 @@ from woodshed.loop.observe import summaries
 from woodshed.loop.observe.discovery import Candidate, candidates
 from woodshed.loop.observe.ingest import Ingest, Locate, Scanner
 from woodshed.loop.observe.reading import Piece, Reader
+from woodshed.loop.observe.strays import join_projects
 from woodshed.store import journal, runs, transcripts
 from woodshed.store.database import Store
 from woodshed.store.transcripts import Bookmark
@@ -59,6 +60,8 @@ class Observer:
                 read[piece.candidate.path] = piece.bytes_read
             if self.progress:
                 self.progress(done, total)
+        if self._files:
+            join_projects(self.store, self.machine, self.locate)
         summaries.catch_up(self.store)
         return Observation(
             files=len(self._files), runs=len(self._grown), skipped=tuple(self._skipped)
@@ -95,8 +98,10 @@ class Observer:
 
     def _save(self, ingest: Ingest, pieces: Sequence[Piece]) -> None:
         for piece in pieces:
-            name = piece.candidate.name
-            self._skipped += [Skipped(path=name, reason=each) for each in piece.problems]
+            name, partly = piece.candidate.name, piece.prepared is not None
+            self._skipped += [
+                Skipped(path=name, reason=each, partly=partly) for each in piece.problems
+            ]
         read = {each.candidate.name: each.bookmark for each in pieces if each.bookmark}
         prepared = [(each.candidate, each.prepared) for each in pieces if each.prepared]
         if not prepared:

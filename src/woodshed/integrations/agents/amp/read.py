@@ -85,7 +85,7 @@ class _Reader(RecordReader):
             elif block["type"].text == "tool_result":
                 self.finish(block.any_of("toolUseID", "tool_use_id").text, None, _result(block))
         if role == "user" and text.strip():
-            self.say(self._key(role, text), when, Actor.USER if typed else Actor.SYSTEM, text)
+            self.prompt(self._key(role, text), when, text, typed)
         elif role == "assistant":
             key = made[0].id if made else self._key(role, text)
             self.say(key, when, Actor.AGENT, text)

@@ -11,7 +11,7 @@ _INJECTED = re.compile(
     r"<(?:command-\w+|local-command-\w+|bash-\w+|tick|goal|user-memory-input)\b"
     r"|Operation stopped by hook|Stop hook feedback|Caveat: The messages below"
     r"|This session is being continued|Base directory for this skill"
-    r"|Unknown (?:skill|slash command): "
+    r"|Unknown (?:skill|slash command): |Tool loaded\.$"
 )
 _PLAN = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"

@@ -268,6 +268,7 @@ class _Reader(LineReader[Line, _State]):
         fields, process = tools.result_fields("".join(blocks))
         if call.status is Status.FAILURE:
             fields["status"] = Status.FAILURE
+        fields["output_chars"] = len(fields["output"])
         if origin := self.state.processes.pop(_polled(call), None):
             fields["output"] = (origin.output or "") + fields["output"]
         seconds = (self._at - call.at).total_seconds() if self._at and call.at else None
@@ -290,7 +291,7 @@ def _polled(call: ToolCall) -> str:
 def _part(call: ToolCall, command: str | None, exit_code: int, output: str | None) -> ToolCall:
     status = Status.FAILURE if exit_code else Status.SUCCESS
     known = replace(call, action=Action.SHELL, command=command, parts=(), running=False)
-    return replace(known, status=status, exit_code=exit_code, output=output)
+    return replace(known, status=status, exit_code=exit_code, output=output, output_chars=None)
 
 
 def _with_parts(call: ToolCall, blocks: list[str]) -> ToolCall:

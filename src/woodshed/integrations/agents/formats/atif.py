@@ -74,8 +74,10 @@ class _Reader(RecordReader):
 
     def _step(self, key: str, step: Node, model: str, delegated: bool) -> None:
         when, actor = step["timestamp"], _ACTORS.get(step["source"].text, Actor.SYSTEM)
-        actor = Actor.SYSTEM if actor is Actor.USER and delegated else actor
-        self.say(key, when, actor, step["message"].content)
+        if actor is Actor.USER:
+            self.prompt(key, when, step["message"].content, typed=not delegated)
+        else:
+            self.say(key, when, actor, step["message"].content)
         asked = [each for each in step["tool_calls"] if each["function_name"]]
         results = [
             each

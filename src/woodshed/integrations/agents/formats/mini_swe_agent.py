@@ -15,6 +15,7 @@ from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.agents.wrappers import task_in
 
 NAME = "mini-swe-agent"
 
@@ -73,8 +74,11 @@ class _Reader(RecordReader):
                 )
                 self.finish(key, message["extra"]["timestamp"], _result(message))
             elif roles[index] == "user":
-                when = message["extra"]["timestamp"]
-                self.say(str(index), when, Actor.SYSTEM, message["content"].content)
+                when, text = message["extra"]["timestamp"], message["content"].content
+                if index == len(opening) - 2:
+                    self.prompt(str(index), when, task_in(text), typed=False)
+                else:
+                    self.say(str(index), when, Actor.SYSTEM, text)
         self._give_up()
 
     def _give_up(self) -> None:

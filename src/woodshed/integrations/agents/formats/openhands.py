@@ -15,6 +15,7 @@ from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, load_document, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.agents.wrappers import task_in
 
 NAME = "openhands"
 
@@ -99,10 +100,14 @@ class _Reader(RecordReader):
 
     def _event(self, event: Node, typed: bool = True) -> None:
         key, when = str(event["id"].value), event["timestamp"]
-        actor = Actor.AGENT
-        if event["source"].text != "agent":
-            actor = Actor.USER if typed and event["source"].text == "user" else Actor.SYSTEM
-        if event["kind"]:
+        actor = Actor.AGENT if event["source"].text == "agent" else Actor.SYSTEM
+        if event["source"].text == "user" and (text := _said(event)):
+            if text.startswith(_NUDGE):
+                self.say(key, when, actor, text)
+            else:
+                task = task_in(text)
+                self.prompt(key, when, task, typed and task == text.strip())
+        elif event["kind"]:
             self._v1(event, key, when, actor)
         elif event["observation"]:
             self.finish(str(event["cause"].value), when, _v0_result(event))
@@ -112,8 +117,7 @@ class _Reader(RecordReader):
     def _v0_action(self, event: Node, key: str, when: Node, actor: Actor) -> None:
         kind, given, made = event["action"].text, event["args"], []
         if kind == "message":
-            text = given["content"].text
-            self.say(key, when, Actor.SYSTEM if text.startswith(_NUDGE) else actor, text)
+            self.say(key, when, actor, _said(event))
         elif actor is Actor.AGENT and kind not in _V0_NOT_CALLS:
             self.say(key, when, actor, given["thought"].text)
             arguments = {name: value for name, value in given.fields.items() if name != "thought"}
@@ -128,7 +132,7 @@ class _Reader(RecordReader):
         kind = event["kind"].text
         pair = event.any_of("tool_call_id", "action_id", "id").text
         if kind == "MessageEvent":
-            self.say(key, when, actor, event["llm_message"]["content"].content)
+            self.say(key, when, actor, _said(event))
         elif kind == "ActionEvent":
             self.say(key, when, actor, event["thought"].content)
             given = event["action"] or event["tool_call"]["arguments"]
@@ -147,6 +151,12 @@ class _Reader(RecordReader):
             if total["prompt_tokens"]:
                 key = fingerprint(self.run, name, length=16)
                 self.respond(key, when, _usage(total), total["model"].text, [])
+
+
+def _said(event: Node) -> str:
+    if event["action"].text == "message":
+        return event["args"]["content"].text
+    return event["llm_message"]["content"].content
 
 
 def _opening(event: Node) -> str:

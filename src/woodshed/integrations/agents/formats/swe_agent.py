@@ -14,6 +14,7 @@ from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.agents.wrappers import task_in
 
 NAME = "swe-agent"
 
@@ -58,7 +59,7 @@ class _Reader(RecordReader):
         opening = [first[name].value for name in ("response", "observation", "execution_time")]
         folder = first["state"].decoded["working_dir"].text
         self.begin(new_run(NAME, fingerprint(task, opening), {}, folder=folder))
-        self.say("task", None, Actor.SYSTEM, task)
+        self.prompt("task", None, task_in(task), typed=False)
         key = self.run
         for step in steps:
             key = fingerprint(key, step["action"].text, length=16)

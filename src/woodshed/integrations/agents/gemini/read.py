@@ -70,8 +70,10 @@ class _Reader(RecordReader):
         when, text = message["timestamp"], message["content"].content
         if message["type"].text == "user":
             typed = (message["displayContent"].content or text).partition(_ATTACHED)[0]
-            person = not _INJECTED.match(typed.lstrip()) and not self.runs[self.run].parent
-            self.say(key, when, Actor.USER if person else Actor.SYSTEM, typed)
+            if _INJECTED.match(typed.lstrip()):
+                self.say(key, when, Actor.SYSTEM, typed)
+            else:
+                self.prompt(key, when, typed, typed=not self.runs[self.run].parent)
         elif message["type"].text == "gemini":
             made = [self._call(each, when) for each in message["toolCalls"] if each["name"]]
             self.say(key, when, Actor.AGENT, text)

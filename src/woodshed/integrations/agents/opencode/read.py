@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from woodshed.core.events import Actor, Message, Status, ToolCall, Usage, is_unique
+from woodshed.core.events import Actor, Status, ToolCall, Usage, is_unique
 from woodshed.core.machine import Machine
 from woodshed.core.records import fingerprint
 from woodshed.core.runs import run_id
@@ -19,7 +19,6 @@ from woodshed.integrations.agents.json_records import RecordReader, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.opencode import database
 from woodshed.integrations.agents.outline import outline
-from woodshed.integrations.agents.wrappers import prompt_fields
 from woodshed.integrations.sqlite_files import MAGIC, is_database
 
 NAME = "opencode"
@@ -102,8 +101,7 @@ class _Reader(RecordReader):
                 if part["synthetic"] or info["role"].text == "assistant":
                     self.say(own, when, Actor.SYSTEM if part["synthetic"] else Actor.AGENT, text)
                 else:
-                    fields = prompt_fields(text, typed=not delegated)
-                    self.events.append(Message(**fields, **self.common("message", own, when)))
+                    self.prompt(own, when, text, typed=not delegated)
             elif kind == "tool":
                 state = part["state"]
                 own = self._distinct(kind, own)
