@@ -24,6 +24,9 @@ def load_detectors(root: Path, projects: Callable[[], Sequence[str]]) -> list[De
             detectors[name] = PatternDetector(name, pattern, projects)
         elif built_in[name]:
             detectors[name].pattern = pattern
+    for detector in detectors.values():
+        if hasattr(detector, "here"):
+            detector.here = root, projects
     return list(detectors.values())
 
 

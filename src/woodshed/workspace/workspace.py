@@ -16,6 +16,7 @@ from woodshed.workspace.context import Context
 from woodshed.workspace.proposals import Proposals
 
 if TYPE_CHECKING:
+    from woodshed.core.instructions.verdicts import InstructionAudit
     from woodshed.workspace.autonomy import Autonomy
     from woodshed.workspace.capsules import Capsules
     from woodshed.workspace.data import Data
@@ -231,6 +232,12 @@ class Workspace:
     ) -> Report:
         """Observes, diagnoses and proposes. With `last`, the report is saved as well."""
         return improvement.improve(self.context, paths, project, last, progress)
+
+    def instructions(self) -> "InstructionAudit":
+        """What the runs and the checkout say of each line of this repository's instructions."""
+        from woodshed.workspace.instructions import audit_instructions
+
+        return audit_instructions(self.context)
 
     def status(self) -> "Overview":
         """Where things stand, with the field score of each applied fix."""

@@ -69,7 +69,7 @@ class Monitor:
         return max([applied_at, *ended])
 
     def _affected(self, target: Target | None) -> set[str] | None:
-        if target is None:
+        if target is None or not target.causes:
             return None
         return {
             self._runs[each.run].root

@@ -1,0 +1,1 @@
+"""Audits the instruction files against the runs and the checkout."""
