@@ -67,8 +67,8 @@ Rule = Offer | Duty | Ban | CommitFlag | Untouchable | ConventionalCommits
 _S = r"§(\d+)"
 _LIST = r"§\d+(?:(?:,? (?:or|and|and then|then) |, ?| ?/ ?| → )§\d+)*"
 _NEVER = r"(?:never|do not|don['’]t|must not)"
-_OPENING = r"(?:[^\w§]+ )?(?:(?:important|critical|note|rule"
-    r"|always|please|you must|you should|you|must):? )*"
+_OPENING = r"(?:[^\w§]+ )?(?:(?:important|critical|note|rule|always|please"
+_OPENING += r"|you must|you should|you|must):? )*"
 _NEGATIVE = re.compile(
     r"(?i)\b(?:not|never|no|avoid|instead|rather|wrong|bad|incorrect|deprecated|forbidden|banned"
     r"|prohibited|blocked|denied|dangerous|destructive|broken|fails?|nicht|kein\w*|nie|nunca|jamais"
