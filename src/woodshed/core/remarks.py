@@ -12,6 +12,7 @@ from woodshed.core.records import Record
 from woodshed.core.text import count
 
 DETECTOR = "reader"
+_RUNS_TO_LAPSE = 3
 
 ClaimKind = Literal["failure", "correction", "chore", "waste"]
 
@@ -63,6 +64,12 @@ class Claim(Remark, frozen=True, kw_only=True, tag="claim"):
 class Dispute(Remark, frozen=True, kw_only=True, tag="dispute"):
     finding: str
     reason: str
+    runs: int = 0
+    """Of the finding, at the time."""
+
+    def has_lapsed(self, finding: Finding) -> bool:
+        """What was too small, or seemed to be over, has since happened as often again."""
+        return finding.runs >= max(2 * self.runs, self.runs + _RUNS_TO_LAPSE)
 
 
 class Rewording(Remark, frozen=True, kw_only=True, tag="rewording"):
@@ -131,10 +138,18 @@ def merged(found: Sequence[Finding], remarks: Sequence[Remark]) -> list[Finding]
             told = other.id in claim.replaces or is_covered(other, events)
             if told and other.status is FindingStatus.OPEN:
                 by_id.pop(other.id, None)
-                # A rule may have followed the same events further, to the recovery.
-                own = replace(own, weight=max(own.weight, other.weight))
+                own = _in_place_of(own, other)
         by_id[claim.id] = own
     return list(by_id.values())
+
+
+def _in_place_of(own: Finding, other: Finding) -> Finding:
+    """A rule may have followed the same events further, to the recovery."""
+    weight = round(other.weight * min(own.runs / other.runs, 1), 2) if other.runs else 0
+    if weight <= own.weight:
+        return own
+    raised = own.runs >= other.runs and other.severity.reaches(own.severity)
+    return replace(own, weight=weight, severity=other.severity if raised else own.severity)
 
 
 def is_covered(finding: Finding, events: set[str]) -> bool:
@@ -156,6 +171,10 @@ def amended(found: Iterable[Finding], remarks: Sequence[Remark]) -> list[Finding
                 recommendation=f"Tell the agent: {new.fix.text}",
             )
         if (dispute := disputed.get(finding.id)) and finding.status is FindingStatus.DISPUTED:
-            finding = replace(finding, recommendation=f"A model disputes it: {dispute.reason}")
+            said = f"A model disputes it: {dispute.reason}"
+            lapsed = replace(finding, status=FindingStatus.OPEN)
+            finding = (
+                lapsed if dispute.has_lapsed(finding) else replace(finding, recommendation=said)
+            )
         result.append(finding)
     return result

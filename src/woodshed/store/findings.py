@@ -9,7 +9,8 @@ from sqlalchemy import Boolean, Column, Connection, Table, Text, select
 from woodshed.core.findings import Finding, ranked
 from woodshed.core.projects import Scope, in_scope
 from woodshed.core.records import Record, parse_time
-from woodshed.store import schema
+from woodshed.core.remarks import amended, merged
+from woodshed.store import remarks, schema
 from woodshed.store.schema import body_column, encode, load, metadata, timestamp, upsert
 
 table = Table(
@@ -54,8 +55,9 @@ def everything(db: Connection) -> dict[str, Stored]:
 
 
 def current(db: Connection, scope: Scope = None) -> list[Finding]:
-    """Ranked, whatever their status."""
+    """Ranked, whatever their status, and as readers have left them."""
     found = load(db, select(table.c.body).where(table.c.current), Finding)
+    found = merged(found, remarks.on_findings(db))
     return ranked(finding for finding in found if in_scope(finding.projects, scope))
 
 
@@ -65,4 +67,5 @@ def get(db: Connection, finding_id: str) -> Finding | None:
 
 
 def find(db: Connection, prefix: str) -> Finding:
-    return schema.find(db, table, prefix, Finding, "finding")
+    found = schema.find(db, table, prefix, Finding, "finding")
+    return amended([found], remarks.on_findings(db))[0]

@@ -1,7 +1,6 @@
 """A pass of a reader over one project's history, for every surface that offers it."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +8,14 @@ from msgspec.structs import replace
 
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.findings import BackTest, Finding, FindingStatus, Fix, Occurrence
-from woodshed.core.instructions.files import Loading
 from woodshed.core.records import fingerprint, now
 from woodshed.core.remarks import DETECTOR, Pass, Rewording, Ruling, Tally
 from woodshed.core.text import count, excerpt, one_line
 from woodshed.core.toolsets import ToolReply
-from woodshed.integrations import git
-from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.integrations.files import write_atomically
 from woodshed.loop.diagnose.deep import brief, lines, lookup
 from woodshed.loop.diagnose.deep import operations as op
+from woodshed.loop.diagnose.deep.files import Files
 from woodshed.loop.diagnose.deep.handing_in import Checker
 from woodshed.loop.diagnose.deep.steps import Stories
 from woodshed.store import proposals, remarks, runs
@@ -27,7 +24,8 @@ from woodshed.workspace.context import Context
 
 FROM_A_SHELL = (
     "Run `woodshed deep OPERATION 'JSON'`, or give `-` and the JSON on standard input, as from a "
-    "here-document. A JSON list does the operation once for each item."
+    "here-document. A JSON list does the operation once for each item, and is much faster than "
+    "separate commands: send up to six at a time."
 )
 OVER_MCP = "Call the tool `read_history` with the `operation` and its `arguments`."
 
@@ -53,6 +51,7 @@ class Deep:
         self._reader = reader
         self._how_to_call = how_to_call
         self._named = tuple(projects)
+        self._kept: tuple[object, Stories] | None = None
 
     def call(self, operation: str, arguments: Mapping[str, Any] | str) -> ToolReply:
         """A refusal, like wrong arguments, is a failed reply that gives the reason."""
@@ -65,6 +64,12 @@ class Deep:
         if operation == "submit" and (self._named or projects_here(self._context)):
             self._note_refusal(given, reply)
         return reply
+
+    def call_each(self, operation: str, each: Sequence[Mapping[str, Any]]) -> list[ToolReply]:
+        """The replies together are no longer than a client shows of one."""
+        replies = [self.call(operation, arguments) for arguments in each]
+        texts = lines.sharing(lines.PAGE_BYTES + 1000, [reply.text for reply in replies])
+        return [replace(reply, text=text) for reply, text in zip(replies, texts, strict=True)]
 
     def brief(self, *, again: bool = False) -> str | None:
         """Of the runs in the store. None if an earlier pass has read them all."""
@@ -80,18 +85,20 @@ class Deep:
             name=self._projects[0],
             findings=checker.current(),
             proposals=decided,
-            instructions={path: text for path, (text, shown) in self._files.items() if shown},
-            listing=self._listing(),
+            files=checker.files,
         )
-        text = brief.brief(checker.stories, project, new, self._how_to_call)
+        written = brief.brief(checker.stories, project, new, self._how_to_call)
+        write_atomically(self._file("brief"), written.text.encode())
+        write_atomically(self._file("said"), written.rest.encode())
         self._keep(replace(last, offered=offered, refused={}))
-        return text
+        return written.text
 
     def finish(self) -> Tally:
         """Marks the runs of the latest brief as read."""
         last = self._last_pass()
         self._keep(replace(last, read=last.read | last.offered))
-        self._brief_file.unlink(missing_ok=True)
+        for name in ("brief", "said"):
+            self._file(name).unlink(missing_ok=True)
         return self.tally()
 
     def tally(self) -> Tally:
@@ -109,10 +116,12 @@ class Deep:
         )
 
     def _answer(self, asked: object) -> str:
-        if isinstance(asked, op.Brief):
-            return self._page(asked)
-        if isinstance(asked, op.Findings) and asked.refresh:
+        if isinstance(asked, op.Brief) and asked.page == 1:
             improvement.improve(self._context, (), None, None, None)
+            if self.brief(again=asked.again) is None:
+                return 'An earlier pass has read every run. To read them anew, give "again": true.'
+        if isinstance(asked, op.Brief | op.Said):
+            return self._page("brief" if isinstance(asked, op.Brief) else "said", asked.page)
         checker = self._checker()
         match asked:
             case op.Search():
@@ -125,8 +134,8 @@ class Deep:
                 return lookup.evidence(checker.stories, checker.finding(asked.id))
             case op.Findings():
                 return lookup.ranked(checker.stories, checker.current())
-            case op.Instructions():
-                return lookup.instructions(checker.instruction_file(asked.path), asked.start)
+            case op.File():
+                return self._checkout.show(asked.path, asked.start, asked.holding)
             case op.Submit():
                 return checker.submit(asked)
             case op.Dispute():
@@ -142,21 +151,11 @@ class Deep:
             "owner can decide, with `woodshed review` in a terminal of their own."
         )
 
-    def _page(self, asked: op.Brief) -> str:
-        """The first page reads what is new and writes the brief, and the others are cut from it."""
-        if asked.page == 1:
-            improvement.improve(self._context, (), None, None, None)
-            if (text := self.brief(again=asked.again)) is None:
-                return 'An earlier pass has read every run. To read them anew, give "again": true.'
-            write_atomically(self._brief_file, text.encode())
-        elif not self._brief_file.is_file():
+    def _page(self, name: str, number: int) -> str:
+        if not self._file(name).is_file():
             raise UsageError("Ask for page 1 of the brief first.")
-        pages = lines.pages(self._brief_file.read_text("utf-8"))
-        if asked.page > len(pages):
-            raise UsageError(f"The brief has {count(len(pages), 'page')}.")
-        more = f' Read on with `brief` and {{"page": {asked.page + 1}}}.'
-        place = f"Page {asked.page} of {len(pages)}.{more if asked.page < len(pages) else ''}"
-        return f"{pages[asked.page - 1]}\n\n({place})"
+        text = self._file(name).read_text("utf-8")
+        return lines.page(text, number, name) if text else "The brief holds all of it."
 
     @property
     def _projects(self) -> tuple[str, ...]:
@@ -168,38 +167,31 @@ class Deep:
         )
 
     @property
-    def _at_hand(self) -> bool:
-        return not set(self._projects).isdisjoint(self._context.projects())
+    def _checkout(self) -> Files:
+        at_hand = not set(self._projects).isdisjoint(self._context.projects())
+        return Files(self._context.root if at_hand else None)
 
-    @property
-    def _brief_file(self) -> Path:
-        return self._context.store.folder / f"brief-{fingerprint(self._projects)}.txt"
+    def _file(self, name: str) -> Path:
+        """Holds a long text between the calls that fetch its pages."""
+        return self._context.store.folder / f"{name}-{fingerprint(self._projects)}.txt"
 
-    @cached_property
-    def _files(self) -> dict[str, tuple[str, bool]]:
-        """Each instruction file's text, and whether it belongs in the brief."""
-        found = instruction_files(self._context.root) if self._at_hand else []
-        return {each.path: (each.text, each.loading is not Loading.SKILL) for each in found}
-
-    def _listing(self) -> list[str]:
-        listed = git.output(self._context.root, "ls-tree", "-z", "--name-only", "HEAD")
-        top = (listed or b"").decode(errors="replace").split("\0") if self._at_hand else []
-        return [
-            *filter(None, top),
-            *(path for path, (_, shown) in self._files.items() if not shown),
-        ]
+    def _stories(self) -> Stories:
+        store, projects = self._context.store, self._projects
+        with store.read() as db:
+            state = projects, runs.revisions(db)
+            if self._kept is None or self._kept[0] != state:
+                self._kept = state, Stories(store, runs.field(db, projects))
+        return self._kept[1]
 
     def _checker(self) -> Checker:
         context = self._context
-        with context.store.read() as db:
-            stories = Stories(context.store, runs.field(db, self._projects))
         return Checker(
             store=context.store,
-            stories=stories,
+            stories=self._stories(),
             projects=self._projects,
             reader=self._reader,
             min_runs=context.settings.diagnose.min_runs,
-            instructions={path: text for path, (text, _) in self._files.items()},
+            files=self._checkout,
             back_test=self._back_test,
         )
 

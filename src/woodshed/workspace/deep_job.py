@@ -112,8 +112,8 @@ class DeepJob:
         limits = self._context.settings.model
         return (
             f"This sends to {_RECIPIENTS.get(kind, model)}: a brief of about "
-            f"{wording.amount(tokens)} tokens, and the parts of runs that it asks for.\n"
-            "They hold prompts, commands, output and instruction files, with known kinds of secret "
+            f"{wording.amount(tokens)} tokens, and the runs and committed files that it asks "
+            "for.\nThey hold prompts, commands, output and source, with known kinds of secret "
             "redacted. --dry-run prints the brief.\n"
             f"Likely use: {wording.amount(sent)} tokens{priced}. It stops after "
             f"{conversation.ROUNDS} rounds, {wording.amount(limits.max_tokens)} tokens or, where "

@@ -22,7 +22,7 @@ def deep(
         str | None,
         typer.Argument(
             metavar="[OPERATION]",
-            help="brief, search, around, run, findings, instructions, submit, dispute, reword, "
+            help="brief, said, search, around, run, findings, file, submit, dispute, reword, "
             "judge or finish. Default: say what readers have handed in.",
         ),
     ] = None,
@@ -39,7 +39,7 @@ def deep(
         if operation is None:
             (options.print_json if as_json else show_tally)(workspace.deep.tally())
             return
-        replies = [workspace.deep.call(operation, each) for each in calls]
+        replies = workspace.deep.call_each(operation, calls)
     if as_json:
         options.print_json(replies)
     else:

@@ -77,7 +77,10 @@ class Activity:
             ("Searches that open runs", self._openings, lambda use: len(use.by_root), False, 12),
             ("Commands and tools", self._commands, spent, True, 1),
         ]
-        lines = ["`most` is in one run. A call with several commands counts for each of them."]
+        lines = [
+            "`most` is in one run. A call with several commands counts for each of them, and its "
+            "time includes any wait for the user's permission."
+        ]
         for title, uses, worth, examples, share in tables:
             entries = [
                 f"* {quoted(name, 100)} {use.figures()}" + f" {use.example}" * examples

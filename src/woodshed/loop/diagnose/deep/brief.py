@@ -8,12 +8,12 @@ from importlib.resources import files
 from woodshed.core import wording
 from woodshed.core.findings import Finding, FindingStatus, Severity
 from woodshed.core.proposals import Proposal, ProposalStatus
-from woodshed.core.redaction import redact
 from woodshed.core.remarks import DETECTOR
 from woodshed.core.text import count
 from woodshed.loop.diagnose.deep.activity import Activity
 from woodshed.loop.diagnose.deep.failed import Failed
-from woodshed.loop.diagnose.deep.lines import flat, period, quoted, size, within
+from woodshed.loop.diagnose.deep.files import Files
+from woodshed.loop.diagnose.deep.lines import numbered, period, quoted, size, within
 from woodshed.loop.diagnose.deep.said import Said
 from woodshed.loop.diagnose.deep.steps import Stories
 
@@ -31,10 +31,14 @@ class Project:
     name: str
     findings: Sequence[Finding]
     proposals: Sequence[Proposal]
-    instructions: Mapping[str, str]
-    """The text of each instruction file, by its path."""
-    listing: Sequence[str]
-    """The top of the checkout, and its skills."""
+    files: Files
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    rest: str
+    """The user's messages that had no room in it."""
 
 
 def tokens_in(text: str) -> int:
@@ -42,7 +46,7 @@ def tokens_in(text: str) -> int:
     return round(size(text) / _BYTES_A_TOKEN)
 
 
-def brief(stories: Stories, project: Project, new: Collection[str], how_to_call: str) -> str:
+def brief(stories: Stories, project: Project, new: Collection[str], how_to_call: str) -> Brief:
     """What only runs outside `new` hold is left out. Counts are over all runs."""
     said, failed, activity = Said(), Failed(), Activity()
     for story in stories:
@@ -56,7 +60,7 @@ def brief(stories: Stories, project: Project, new: Collection[str], how_to_call:
         "\n## 1. What has been found",
         *_found(project, stories, room // 12),
         "\n## 2. The instruction files, as they are today",
-        *_instructions(project.instructions, room // 11),
+        *_instructions(project.files.loaded_by({run.source for run in stories.runs}), room // 11),
     ]
     end = [
         "\n## 4. What failed",
@@ -66,13 +70,14 @@ def brief(stories: Stories, project: Project, new: Collection[str], how_to_call:
         "\nThe brief ends here.",
     ]
     left = room - sum(map(size, [*start, *end]))
-    return "\n".join([*start, "\n## 3. What the user said", *said.lines(left), *end])
+    text = "\n".join([*start, "\n## 3. What the user said", *said.lines(left), *end])
+    return Brief(text, "\n".join(said.rest))
 
 
 def finding_line(finding: Finding, stories: Stories) -> str:
     runs = dict.fromkeys(stories.name(each.run) for each in finding.evidence)
     by = "a reader" if finding.detector == DETECTOR else f"the rule {finding.detector}"
-    minor = ", minor" if finding.severity is Severity.LOW else ""
+    minor = ", minor" if finding.severity is Severity.LOW or not finding.is_problem else ""
     fix = f"Fix {quoted(finding.fix.text, 400)}" if finding.fix else "No fix."
     return (
         f"{finding.id} ({by}{minor}; {finding.runs} runs, such as {' '.join(list(runs)[:2])}; "
@@ -82,8 +87,9 @@ def finding_line(finding: Finding, stories: Stories) -> str:
 
 
 def ranking(found: Sequence[Finding], stories: Stories) -> list[str]:
-    problems = [each for each in found if each.is_problem and each.status is FindingStatus.OPEN]
-    return [f"{rank}. {finding_line(each, stories)}" for rank, each in enumerate(problems, 1)]
+    """Those that the report leaves out are marked, and come last."""
+    open_ones = [each for each in found if each.status is FindingStatus.OPEN]
+    return [f"{rank}. {finding_line(each, stories)}" for rank, each in enumerate(open_ones, 1)]
 
 
 def _overview(stories: Stories, project: Project, new: Collection[str]) -> list[str]:
@@ -96,8 +102,8 @@ def _overview(stories: Stories, project: Project, new: Collection[str]) -> list[
         f"(dates are yy-mm-dd): {', '.join(f'{n} of {name}' for name, n in agents.items())}.",
         "Folders, written as `.` below: "
         + ", ".join(f"{n} in {quoted(folder, 80)}" for folder, n in folders.most_common(4)),
-        f"The checkout holds {quoted(' '.join(project.listing), 2000)}"
-        if project.listing
+        f"The checkout holds {quoted(' '.join(project.files.listing), 2000)}"
+        if project.files.listing
         else "The checkout is not at hand.",
     ]
     if len(new) < len(stories.runs):
@@ -147,8 +153,3 @@ def _outline(text: str, room: int) -> list[str]:
     start = within(room * 3 // 4, lines, "lines, under these headings")
     headings = [each for each in lines[len(start) - 1 :] if "«#" in each]
     return start + within(room // 4, headings, "headings")
-
-
-def numbered(text: str, limit: int, start: int = 1) -> list[str]:
-    lines = enumerate(redact(text).split("\n")[start - 1 :], start)
-    return [f"{number} {quoted(line, limit)}" for number, line in lines if flat(line)]

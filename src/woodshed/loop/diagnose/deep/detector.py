@@ -18,8 +18,8 @@ from woodshed.loop.diagnose.deep.steps import Step, Story
 from woodshed.loop.diagnose.evidence import count_runs, finding_of, grouped
 
 _RECOVERY_STEPS = 8
-_CHORE_SHARE = 0.25
-"""The user would have asked for a chore anyway: a fix saves only the spelling out."""
+_AVOIDABLE = {"chore": 0.25, "waste": 0.5}
+"""The user would have asked for a chore anyway, and a wasteful call does some of the job."""
 
 
 class ReaderDetector:
@@ -51,11 +51,9 @@ def finding_for(claim: Claim, seen: Sequence[Occurrence], history: History) -> F
         detector=DETECTOR,
         title=claim.title,
         fix=claim.fix,
-        no_fix=None if claim.fix else "The model that found it knew no cure.",
         details={"found_by": claim.reader, "about": claim.kind},
     )
-    share = _CHORE_SHARE if claim.kind == "chore" else 1
-    return replace(finding, weight=round(finding.weight * share, 2))
+    return replace(finding, weight=round(finding.weight * _AVOIDABLE.get(claim.kind, 1), 2))
 
 
 def occurrences_of(claim: str, story: Story, hits: Iterable[Hit]) -> Iterator[Occurrence]:

@@ -1,6 +1,6 @@
 """Takes what a reader hands in, or refuses it with the reason. It never approves or applies."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from woodshed.core.text import count, one_line
 from woodshed.loop.diagnose.deep import operations
 from woodshed.loop.diagnose.deep.detector import finding_for
 from woodshed.loop.diagnose.deep.evidence import support
+from woodshed.loop.diagnose.deep.files import Files
 from woodshed.loop.diagnose.deep.lines import flat, period, quoted
 from woodshed.loop.diagnose.deep.lookup import spread
 from woodshed.loop.diagnose.deep.origins import Origins
@@ -39,7 +40,7 @@ class Checker:
     projects: tuple[str, ...]
     reader: str
     min_runs: int
-    instructions: Mapping[str, str]
+    files: Files
     back_test: Callable[[Fix, Finding, Sequence[Occurrence]], BackTest]
 
     def submit(self, given: operations.Submit) -> str:
@@ -48,9 +49,7 @@ class Checker:
         if given.kind == "chore" and all(each.who != "user" for each in given.quotes):
             raise RefusedError("A chore needs a quote of the user.")
         named = [self.finding(each) for each in given.replaces]
-        origins = Origins(
-            f"{text} `{given.use}`" if given.use else text, self.instructions.values()
-        )
+        origins = Origins(text, self.files.instructions.values())
         found = support("", given.match, given.quotes, self.stories, self.min_runs, origins)
         events = {each.event for each in found.occurrences}
         runs = {each.run for each in found.occurrences}
@@ -77,8 +76,6 @@ class Checker:
                 text=text,
                 basis=f"A model ({self.reader}) found this and wrote the fix. Its quotes were "
                 "checked, and the count is Woodshed's own.",
-                avoid=one_line(redact(given.avoid), 200) or None,
-                use=one_line(redact(given.use), 200) or None,
                 personal=given.personal,
             )
             claim = replace(claim, fix=self._tested(fix, self._drawn(claim, seen), seen))
@@ -100,7 +97,9 @@ class Checker:
                 self._withdraw(db, [finding.id])
                 return f"Withdrew {finding.id}."
             key, at = fingerprint("dispute", finding.id), now()
-            if any(each.id == key for each in remarks.of_kind(db, Dispute)):
+            stored = findings.everything(db)[finding.id]
+            earlier = any(each.id == key for each in remarks.of_kind(db, Dispute))
+            if earlier and stored.finding.status is FindingStatus.OPEN:
                 raise RefusedError(f"The owner reopened {finding.id} after an earlier dispute.")
             dispute = Dispute(
                 id=key,
@@ -109,9 +108,9 @@ class Checker:
                 at=at,
                 finding=finding.id,
                 reason=one_line(redact(given.reason), 400),
+                runs=finding.runs,
             )
             remarks.put(db, dispute)
-            stored = findings.everything(db)[finding.id]
             disputed = replace(stored.finding, status=FindingStatus.DISPUTED)
             findings.put(db, [replace(stored, finding=disputed, closed_at=at)])
             self._take_back_proposals(db, finding.id)
@@ -121,7 +120,7 @@ class Checker:
         finding = self._undecided(given.id)
         title = given.title and _words(given.title, "title", MAX_TITLE_CHARS)
         text = _words(given.fix, "fix", MAX_FIX_CHARS)
-        origins = Origins(text, self.instructions.values())
+        origins = Origins(text, self.files.instructions.values())
         for story in self.stories:
             origins.see(story)
         origins.check()
@@ -143,7 +142,7 @@ class Checker:
         return f"Reworded {finding.id}."
 
     def judge(self, given: operations.Judge) -> str:
-        lines = self.instruction_file(given.path).split("\n")
+        lines = self.files.instruction_file(given.path).split("\n")
         if given.line > len(lines) or not flat(text := lines[given.line - 1]):
             raise RefusedError(f"{given.path} has no text on line {given.line}.")
         seen = support("", given.match, given.quotes, self.stories, self.min_runs).occurrences
@@ -162,14 +161,6 @@ class Checker:
         with self.store.write() as db:
             remarks.put(db, ruling)
         return f"Recorded: {quoted(ruling.text, 120)} was {ruling.verdict} in {ruling.runs} runs."
-
-    def instruction_file(self, path: str) -> str:
-        if path not in self.instructions:
-            known = ", ".join(self.instructions) or "none"
-            raise NotFoundError(
-                f"{one_line(path, 80)!r} is no instruction file. There are: {known}."
-            )
-        return self.instructions[path]
 
     def current(self) -> list[Finding]:
         with self.store.read() as db:

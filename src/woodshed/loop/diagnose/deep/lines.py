@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from woodshed.core import wording
-from woodshed.core.text import one_line
+from woodshed.core.errors import UsageError
+from woodshed.core.redaction import redact
+from woodshed.core.text import count, one_line
 from woodshed.loop.diagnose.deep.steps import Step, Story
 
 PAGE_BYTES = 27_000
@@ -74,7 +76,23 @@ def within(room: int, entries: Sequence[str], noun: str) -> list[str]:
     return kept
 
 
-def pages(text: str) -> list[str]:
+def paged(lines: Sequence[str], skip: int, room: int, argument: str, first: int) -> list[str]:
+    """`argument` is how to ask for more, and counts from `first`."""
+    kept: list[str] = []
+    for each in lines[skip:]:
+        if (room := room - size(each)) < 0 and kept:
+            shown = skip + len(kept)
+            return [*kept, f'({len(lines) - shown:,} more: give "{argument}": {shown + first}.)']
+        kept.append(each)
+    return kept
+
+
+def numbered(text: str, limit: int, start: int = 1) -> list[str]:
+    lines = enumerate(redact(text).split("\n")[start - 1 :], start)
+    return [f"{number} {quoted(line, limit)}" for number, line in lines if flat(line)]
+
+
+def page(text: str, number: int, operation: str) -> str:
     found: list[list[str]] = [[]]
     used = 0
     for each in text.split("\n"):
@@ -83,4 +101,21 @@ def pages(text: str) -> list[str]:
             used = 0
         found[-1].append(each)
         used += size(each)
-    return ["\n".join(page) for page in found]
+    if number > len(found):
+        raise UsageError(f"`{operation}` has {count(len(found), 'page')}.")
+    more = f' Read on with `{operation}` and {{"page": {number + 1}}}.' * (number < len(found))
+    return "\n".join([*found[number - 1], "", f"(Page {number} of {len(found)}.{more})"])
+
+
+def sharing(room: int, answers: Sequence[str]) -> list[str]:
+    """Several answers in the room of one. Each keeps its first line, and short ones stay whole."""
+    kept = list(answers)
+    by_size = sorted(range(len(kept)), key=lambda place: size(kept[place]))
+    for done, place in enumerate(by_size):
+        share = room // (len(kept) - done)
+        if size(kept[place]) > share:
+            first, *rest = kept[place].split("\n")
+            shown = within(share - size(first) - 60, rest, "lines. Ask for it alone to see them")
+            kept[place] = "\n".join([first, *shown])
+        room -= size(kept[place])
+    return kept

@@ -8,8 +8,8 @@ from datetime import datetime
 from woodshed.core.findings import Finding
 from woodshed.core.remarks import Matcher
 from woodshed.core.text import count
-from woodshed.loop.diagnose.deep.brief import finding_line, numbered, ranking
-from woodshed.loop.diagnose.deep.lines import PAGE_BYTES, day, line, period, quoted, size, within
+from woodshed.loop.diagnose.deep.brief import finding_line, ranking
+from woodshed.loop.diagnose.deep.lines import PAGE_BYTES, day, line, paged, period, quoted, within
 from woodshed.loop.diagnose.deep.matching import Hit, Search
 from woodshed.loop.diagnose.deep.steps import Stories, Story
 
@@ -70,13 +70,7 @@ def run(stories: Stories, name: str, start: int) -> str:
 
 
 def ranked(stories: Stories, found: Sequence[Finding]) -> str:
-    return "\n".join(within(_RUN_BYTES, ranking(found, stories), "findings")) or "There are none."
-
-
-def instructions(text: str, start: int) -> str:
-    lines = numbered(text, 2000, start)
-    shown = within(_RUN_BYTES, lines, 'lines. Give "start" to read on')
-    return "\n".join(shown) or "There is no text from that line on."
+    return "\n".join(within(PAGE_BYTES, ranking(found, stories), "findings")) or "There are none."
 
 
 def evidence(stories: Stories, finding: Finding) -> str:
@@ -92,17 +86,6 @@ def evidence(stories: Stories, finding: Finding) -> str:
         told = f"{quoted(each.action, 200)} -> {quoted(each.result, 200)}"
         lines.append(f"{day(each.at)} {where} {told}{worked}")
     return "\n".join(lines)
-
-
-def paged(lines: Sequence[str], skip: int, room: int, argument: str, first: int) -> list[str]:
-    """`argument` is how to ask for more, and counts from `first`."""
-    kept: list[str] = []
-    for each in lines[skip:]:
-        if (room := room - size(each)) < 0 and kept:
-            shown = skip + len(kept)
-            return [*kept, f'({len(lines) - shown:,} more: give "{argument}": {shown + first}.)']
-        kept.append(each)
-    return kept
 
 
 def _heading(story: Story) -> str:

@@ -32,6 +32,10 @@ class Brief(Section, frozen=True, kw_only=True):
     """Also the runs that an earlier pass has read."""
 
 
+class Said(Section, frozen=True, kw_only=True):
+    page: _First = 1
+
+
 class Search(Section, frozen=True, kw_only=True):
     match: tuple[Matcher, ...]
     offset: Annotated[int, Meta(ge=0)] = 0
@@ -50,13 +54,12 @@ class ShowRun(Section, frozen=True, kw_only=True):
 
 class Findings(Section, frozen=True, kw_only=True):
     id: str = ""
-    refresh: bool = False
-    """Read the agents' new logs first."""
 
 
-class Instructions(Section, frozen=True, kw_only=True):
-    path: str
+class File(Section, frozen=True, kw_only=True):
+    path: str = ""
     start: _First = 1
+    holding: str = ""
 
 
 class Submit(Section, frozen=True, kw_only=True):
@@ -64,9 +67,7 @@ class Submit(Section, frozen=True, kw_only=True):
     title: str
     match: tuple[Matcher, ...]
     quotes: _Quotes
-    fix: str = ""
-    avoid: str = ""
-    use: str = ""
+    fix: str
     personal: bool = False
     replaces: tuple[str, ...] = ()
 
@@ -96,11 +97,12 @@ class Finish(Section, frozen=True, kw_only=True):
 
 OPERATIONS: dict[str, type[Section]] = {
     "brief": Brief,
+    "said": Said,
     "search": Search,
     "around": Around,
     "run": ShowRun,
     "findings": Findings,
-    "instructions": Instructions,
+    "file": File,
     "submit": Submit,
     "dispute": Dispute,
     "reword": Reword,

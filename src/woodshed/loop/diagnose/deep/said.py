@@ -9,7 +9,9 @@ from woodshed.core.text import count
 from woodshed.loop.diagnose.deep.lines import both_ends, day, flat, quoted, size, within
 from woodshed.loop.diagnose.deep.steps import Step, Story
 
-_LIMITS = (900, 600, 450, 400, 300, 220, 160)
+_LIMITS = (900, 600, 450, 400, 300, 220)
+_REST_LIMIT = 330
+_SAME_START = 24
 _ROOMY = 450
 _PASSAGE_CHARS = 16
 _PASSAGE_MESSAGES = 4
@@ -37,6 +39,8 @@ class _Saying:
 class Said:
     def __init__(self) -> None:
         self._sayings: list[_Saying] = []
+        self.rest: list[str] = []
+        """What `lines` had no room for."""
 
     def add(self, story: Story, new: bool) -> None:
         last: Step | None = None
@@ -49,6 +53,9 @@ class Said:
             if step.who == "user":
                 stopped = _named(last) if step.interrupts else None
                 at, roots = step.event.at, {story.run.root}
+                if not opens and last is None and _is_resent(self._sayings[-1].text, step.text):
+                    earlier = self._sayings.pop()
+                    opens, stopped = earlier.opens, earlier.stopped
                 self._sayings.append(
                     _Saying(story.address(step), at, step.text, opens, stopped, roots, new)
                 )
@@ -76,13 +83,25 @@ class Said:
             "`->` is the first command that followed.",
         ]
         once = [each for each in sayings if len(each.roots) == 1 and each.text.strip("… ")]
-        return head + _fitted(once, room - sum(map(size, head)))
+        limit, chosen = _fitted(once, room - sum(map(size, head)))
+        self.rest = _by_day([each for each in once if each.address not in chosen], _REST_LIMIT)
+        lines = head + _by_day([each for each in once if each.address in chosen], limit)
+        if left := len(once) - len(chosen):
+            lines.append(f"(Left out: {left:,} more, mostly longer ones. Read them with `said`.)")
+        return lines
+
+
+def _is_resent(earlier: str, later: str) -> bool:
+    """The user stopped the agent at once, and sent the same message with more in it."""
+    return len(later) >= len(earlier) >= _SAME_START and later.startswith(earlier[:-4])
 
 
 def _named(step: Step | None) -> str:
     if step is None or step.call is None:
         return ""
-    return step.text[:200] if step.call.command or step.call.paths else step.call.tool
+    if step.call.command:
+        return step.text[:200]
+    return " ".join((step.call.tool, *(each.rpartition("/")[2] for each in step.call.paths[:1])))
 
 
 def _distinct(sayings: list[_Saying]) -> list[_Saying]:
@@ -122,7 +141,7 @@ def _cut_passages(sayings: list[_Saying]) -> list[str]:
     ]
 
 
-def _fitted(sayings: list[_Saying], room: int) -> list[str]:
+def _fitted(sayings: list[_Saying], room: int) -> tuple[int, set[str]]:
     """All of them, shortened as far as it takes. Past that, the likeliest to be corrections."""
     headings = 12 * len({day(each.at) for each in sayings}) + 300
     for limit in _LIMITS:
@@ -133,17 +152,16 @@ def _fitted(sayings: list[_Saying], room: int) -> list[str]:
     for saying in _by_promise(sayings):
         if (room := room - size(lines[saying.address])) >= 0:
             chosen.add(saying.address)
+    return limit, chosen
+
+
+def _by_day(sayings: list[_Saying], limit: int) -> list[str]:
     result, date = [], None
-    for saying in (each for each in sayings if each.address in chosen):
+    for saying in sayings:
         if day(saying.at) != date:
             date = day(saying.at)
             result.append(f"# {date}")
-        result.append(lines[saying.address])
-    if left := len(sayings) - len(chosen):
-        result.append(
-            f"(Left out: {left:,} more, mostly long, or unlike anything said in another run. "
-            "`search` reaches them.)"
-        )
+        result.append(_line(saying, limit))
     return result
 
 
@@ -169,7 +187,7 @@ def _by_promise(sayings: list[_Saying]) -> list[_Saying]:
         own = grams[saying.address]
         shared = sum(spread[gram] > 1 for gram in own) / (len(own) + 4)
         short = len(saying.text) <= _SHORT_CHARS
-        return 2 * (saying.stopped is not None) + (not saying.opens) + short + shared
+        return (saying.stopped is not None) + (not saying.opens) / 4 + short + shared
 
     return sorted(sayings, key=promise, reverse=True)
 

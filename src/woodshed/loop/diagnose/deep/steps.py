@@ -17,6 +17,7 @@ from woodshed.store.database import Store
 Who = Literal["user", "agent", "call", "system"]
 
 _SHORTEST_ID = 4
+_KEPT_EVENTS = 150_000
 _OWN_CALL = re.compile(r"\bwoodshed deep\b|read_history\b")
 _EDITED_TEXT = {"content", "old_string", "new_string", "edits", "patch", "oldString", "newString"}
 
@@ -106,12 +107,14 @@ class Story:
 
 
 class Stories:
-    """A project's runs, oldest first. One at a time is in memory."""
+    """A project's runs, oldest first. As many as fit stay in memory, for the next operation."""
 
     def __init__(self, store: Store, newest_first: Sequence[Run]) -> None:
         self._store = store
         self.runs = newest_first[::-1]
         self.roots = {run.root for run in self.runs}
+        self._kept: dict[str, Story] = {}
+        self._room = _KEPT_EVENTS
         self._length = _SHORTEST_ID
         while len({run.id[: self._length] for run in self.runs}) < len(self.runs):
             self._length += 1
@@ -123,8 +126,14 @@ class Stories:
         return run_id[: self._length]
 
     def of(self, run: Run) -> Story:
+        if story := self._kept.get(run.id):
+            return story
         with self._store.read() as db:
-            return Story(run, list(stored_events.of_run(db, run.id)), self.name(run.id))
+            story = Story(run, list(stored_events.of_run(db, run.id)), self.name(run.id))
+        if len(story.events) <= self._room:
+            self._kept[run.id] = story
+            self._room -= len(story.events)
+        return story
 
     def named(self, name: str) -> Story:
         name = name.strip().lower()
