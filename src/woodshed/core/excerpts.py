@@ -15,9 +15,9 @@ from woodshed.core.events import (
     PlanStep,
     ToolCall,
 )
-from woodshed.core.redaction import MARK, names_a_secret
+from woodshed.core.redaction import MARK, names_a_secret, redact, remember
 from woodshed.core.runs import Run
-from woodshed.core.text import excerpt
+from woodshed.core.text import excerpt, printable
 
 COMMAND_CHARS = 4000
 FAILED_OUTPUT_CHARS = 4000
@@ -97,9 +97,19 @@ def safe_value(value: Any, depth: int = 0) -> Any:
     if not isinstance(value, dict):
         return [safe_value(item, depth + 1) for item in value[:_MAX_ITEMS]]
     return {
-        _name(key): MARK if names_a_secret(key) else safe_value(item, depth + 1)
+        _name(key): _hidden(item) if _is_secret(key, item) else safe_value(item, depth + 1)
         for key, item in list(value.items())[:_MAX_ITEMS]
     }
+
+
+def _is_secret(key: str, item: Any) -> bool:
+    return item is not None and not isinstance(item, bool) and names_a_secret(key)
+
+
+def _hidden(item: Any) -> str:
+    if isinstance(item, str):
+        remember(item)
+    return MARK
 
 
 _names: dict[str, str] = {}
@@ -108,7 +118,9 @@ _names: dict[str, str] = {}
 def _name(text: str) -> str:
     """Folders, tools and keys repeat on nearly every event, so their excerpts are remembered."""
     if (known := _names.get(text)) is None:
-        known = excerpt(text, TEXT_CHARS)
-        if len(text) <= TEXT_CHARS and len(_names) < 20_000:
+        if len(text) > TEXT_CHARS:
+            return excerpt(text, TEXT_CHARS)
+        known = redact(printable(text), guess=False)  # Ids look as random as keys.
+        if len(_names) < 20_000:
             _names[text] = known
     return known

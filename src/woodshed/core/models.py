@@ -15,6 +15,7 @@ from woodshed.core.errors import WoodshedError
 from woodshed.core.events import Usage
 from woodshed.core.meters import Meter
 from woodshed.core.records import Record, now
+from woodshed.core.redaction import redact
 from woodshed.core.text import count, excerpt, one_line
 
 T = TypeVar("T")
@@ -215,7 +216,7 @@ class Model:
         for _ in requests:
             self.budget.begin_call()
         at, started = now(), time.monotonic()
-        replies = self.backend.complete_all(requests)
+        replies = self.backend.complete_all(list(map(self._without_secrets, requests)))
         seconds = (time.monotonic() - started) / len(requests)
         for request, reply in zip(requests, replies, strict=True):
             self.budget.charge(reply)
@@ -250,7 +251,8 @@ class Model:
 
     def send(self, request: Request, read: Callable[[Reply], T]) -> T:
         """What `read` makes of the reply. If it raises `ValueError`, the model is told why."""
-        asked, attempt = request, 0
+        asked = request = self._without_secrets(request)
+        attempt = 0
         while True:
             attempt += 1
             try:
@@ -269,6 +271,13 @@ class Model:
                 again = f"That cannot be used ({error}). Reply again, in the form asked for."
                 objection = Turn(role="assistant", text=error.reply), Turn(text=again)
                 asked = replace(request, turns=(*request.turns, *objection))
+
+    def _without_secrets(self, request: Request) -> Request:
+        """A local model runs in this process, so nothing leaves it."""
+        if self.name.startswith("local:"):
+            return request
+        turns = tuple(replace(turn, text=redact(turn.text)) for turn in request.turns)
+        return replace(request, turns=turns)
 
     def _attempt(self, request: Request, read: Callable[[Reply], T]) -> T:
         self.budget.begin_call()

@@ -7,13 +7,17 @@ from pathlib import Path
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url
+from sqlalchemy.pool import StaticPool
 
 from woodshed.core.errors import StoreError, WoodshedError
-from woodshed.store import migrations
+from woodshed.store import marks, migrations
 
 Transaction = Connection
 
 FILE_NAME = "woodshed.db"
+NAMELESS = "(a copy)"
+CLEANING = "cleaning"
+"""The mark of a store that was written under weaker rules for secrets."""
 _WAIT_SECONDS = 300
 _ONE_MOMENT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
 # The timeout frees a team from a laptop that fell asleep in its turn.
@@ -27,9 +31,13 @@ class Store:
     """SQLite in `folder`, or the database at `url`.
 
     Writers take turns, so what a write transaction has read stays true until it commits.
+    With `copy_of`, it is a copy of that database in a file with no name, which not even a kill
+    leaves behind.
     """
 
-    def __init__(self, folder: Path, url: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, url: str | None = None, copy_of: sqlite3.Connection | None = None
+    ) -> None:
         self.folder = folder
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -38,15 +46,17 @@ class Store:
                 f"Cannot make the data folder {folder}: {error.strerror}. "
                 "Set WOODSHED_HOME to a folder that you can write to."
             ) from error
-        self._engine = _connect(url or URL.create("sqlite", database=str(folder / FILE_NAME)))
+        address = url or URL.create("sqlite", database=str(folder / FILE_NAME))
+        self._engine = _nameless_copy(copy_of) if copy_of else _connect(address)
         self._sqlite = self._engine.dialect.name == "sqlite"
         url_shown = self._engine.url.render_as_string(hide_password=True)
         self.shared = not self._sqlite
         """Whether other machines may be using it."""
         self.url = self._engine.url.render_as_string(hide_password=False)
-        self.location = str(self._engine.url.database) if self._sqlite else url_shown
+        self.location = (self._engine.url.database or NAMELESS) if self._sqlite else url_shown
         try:
             self._migrate()
+            self._clean(files=copy_of is None)
         except BaseException:
             self.close()
             raise
@@ -67,6 +77,17 @@ class Store:
     def lock(self, name: str) -> FileLock:
         """For work on this machine that spans several transactions. It dies with its process."""
         return FileLock(self.folder / f"{name}.lock")
+
+    def reclaim(self) -> bool:
+        """Wipes deleted text from free pages and the log. False if a reader still holds the log.
+
+        PostgreSQL cleans up by itself.
+        """
+        if not self._sqlite:
+            return True
+        with self._connection() as db:
+            db.exec_driver_sql("VACUUM")
+            return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 
     def close(self) -> None:
         self._engine.dispose()
@@ -95,6 +116,15 @@ class Store:
             with self.write() as db:
                 migrations.upgrade(db)
 
+    def _clean(self, files: bool) -> None:
+        with self.read() as db:
+            if not marks.get(db, CLEANING):
+                return
+        from woodshed.store import cleaning
+
+        with self.lock("migrate"):
+            cleaning.clean(self, files)
+
     def _is_current(self) -> bool:
         with self.read() as db:
             if not inspect(db).has_table("alembic_version"):
@@ -107,6 +137,12 @@ class Store:
                 f"this one knows up to {known[-1]}). It was left as it is. Upgrade Woodshed."
             )
         return bool(version == known[-1])
+
+
+def _nameless_copy(source: sqlite3.Connection) -> Engine:
+    copy = sqlite3.connect("", isolation_level=None)
+    source.backup(copy)
+    return create_engine("sqlite://", creator=lambda: copy, poolclass=StaticPool)
 
 
 def _connect(url: str | URL) -> Engine:

@@ -1,4 +1,4 @@
-"""How far each trigger has got. A mark moves in the transaction that queues the job."""
+"""How far a trigger or a chore has got. A mark moves in the transaction that does the work."""
 
 from sqlalchemy import Column, Connection, Table, Text, select
 
@@ -19,3 +19,7 @@ def get(db: Connection, key: str) -> str | None:
 
 def put(db: Connection, key: str, value: str) -> None:
     upsert(db, table, [{"key": key, "value": value}])
+
+
+def remove(db: Connection, key: str) -> None:
+    db.execute(table.delete().where(table.c.key == key))

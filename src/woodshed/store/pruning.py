@@ -63,7 +63,7 @@ def prune(store: Store, scope: Scope, before: datetime, user: str, dry_run: bool
     if any(counts) and not dry_run:
         with store.write() as db:
             journal.add(db, user, "data.pruned", cutoff or "", events=counts[0], calls=counts[1])
-        _reclaim(store)
+        store.reclaim()
     return Pruned(
         before=before,
         events=counts[0],
@@ -129,11 +129,3 @@ def _bare_tool_call(call: ToolCall) -> ToolCall:
 
 def _bare_call(call: LoggedCall) -> LoggedCall:
     return replace(call, prompt=(), reply=call.reply and replace(call.reply, text=PRUNED))
-
-
-def _reclaim(store: Store) -> None:
-    """SQLite keeps deleted text in its free pages. PostgreSQL cleans up by itself."""
-    with store.read() as db:
-        if db.dialect.name == "sqlite":
-            for statement in ("COMMIT", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"):
-                db.exec_driver_sql(statement)

@@ -4,7 +4,6 @@ A backup is itself a SQLite store. That is how an old one is brought up to date:
 """
 
 import pkgutil
-import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,8 +18,8 @@ import woodshed.store
 from woodshed.core.errors import WoodshedError
 from woodshed.core.records import Record
 from woodshed.integrations.sqlite_files import read_only
-from woodshed.store import events, journal, runs
-from woodshed.store.database import FILE_NAME, Store
+from woodshed.store import backup_files, events, journal, runs
+from woodshed.store.database import FILE_NAME, NAMELESS, Store
 from woodshed.store.schema import chunks, metadata
 
 _CHUNK_ROWS = 500
@@ -47,6 +46,7 @@ def back_up(store: Store, path: Path, host: str) -> Copied:
         with closing(Store(Path(folder))) as copy, store.read() as source, copy.write() as db:
             copied = _copy(source, db, {host: ""})
         finished = Path(folder, FILE_NAME)
+        backup_files.pack(store.folder, finished)
         finished.chmod(0o600)
         finished.replace(path)
     return copied
@@ -63,25 +63,22 @@ def restore(store: Store, path: Path, host: str, user: str) -> Copied:
             db.execute(again.where(runs.table.c.id.in_(grown)))
         if copied.added:
             journal.add(db, user, "data.imported", path.name, rows=copied.added)
+        backup_files.unpack(path, store.folder)
     return copied
 
 
 @contextmanager
-def _up_to_date(path: Path, scratch: Path) -> Iterator[Store]:
-    with tempfile.TemporaryDirectory(prefix="import-", dir=scratch) as folder:
-        with read_only(path) as file, closing(sqlite3.connect(Path(folder, FILE_NAME))) as copy:
-            names = {row[0] for row in file.execute("SELECT name FROM sqlite_master")}
-            if not {"alembic_version", "journal", "runs"} <= names:
-                raise WoodshedError(f"{path} is a database, but not one of Woodshed's.")
-            file.backup(copy)
+def _up_to_date(path: Path, folder: Path) -> Iterator[Store]:
+    with read_only(path) as file:
+        names = {row[0] for row in file.execute("SELECT name FROM sqlite_master")}
+        if not {"alembic_version", "journal", "runs"} <= names:
+            raise WoodshedError(f"{path} is a database, but not one of Woodshed's.")
         try:
-            opened = Store(Path(folder))
+            opened = Store(folder, copy_of=file)
         except WoodshedError as error:
-            raise WoodshedError(
-                str(error).replace(str(Path(folder, FILE_NAME)), str(path))
-            ) from error
-        with closing(opened):
-            yield opened
+            raise WoodshedError(str(error).replace(NAMELESS, str(path))) from error
+    with closing(opened):
+        yield opened
 
 
 def _copy(source: Connection, target: Connection, hosts: dict[str, str]) -> Copied:

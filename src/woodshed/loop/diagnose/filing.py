@@ -13,6 +13,7 @@ from woodshed.core.errors import RefusedError, UsageError, WoodshedError
 from woodshed.core.events import ToolCall
 from woodshed.core.findings import Evidence, Finding, ThreadLink
 from woodshed.core.records import Record
+from woodshed.core.redaction import redact
 from woodshed.core.text import code, one_line
 from woodshed.core.trackers import Issue, IssueDraft, Tracker
 from woodshed.store import events, journal
@@ -130,8 +131,8 @@ def draft_issue(finding: Finding) -> IssueDraft:
     tags = ("woodshed", finding.kind, finding.detector, f"severity:{finding.severity}")
     return IssueDraft(
         marker=marker,
-        title=one_line(finding.title, 200),
-        body="\n".join(lines),
+        title=one_line(redact(finding.title), 200),
+        body="\n".join(map(redact, lines)),
         tags=tuple(dict.fromkeys(re.sub(r"[^\w:-]+", "-", tag)[:50] for tag in tags)),
         severity=finding.severity,
     )

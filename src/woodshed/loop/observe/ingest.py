@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from woodshed.core.events import Event, ToolCall
+from woodshed.core.events import Action, Event, ToolCall
 from woodshed.core.excerpts import safe_event, safe_run
 from woodshed.core.machine import Machine
 from woodshed.core.projects import (
@@ -19,10 +19,14 @@ from woodshed.core.projects import (
     project_of_remote,
     remote_in,
 )
+from woodshed.core.redaction import Known, redact, remembering
 from woodshed.core.reflection import outcome_of, summarise
 from woodshed.core.runs import Feedback, Run
 from woodshed.store import events, feedback, folders, runs, scans
 from woodshed.store.database import Transaction
+
+_SETTINGS_FILE = re.compile(r"(?i)\.env|secret|credential|\.(?:\w+rc|pgpass|tfvars|ini|cnf|conf)$")
+_SETTINGS_CHARS = 20_000
 
 Locate = Callable[[Path], Checkout | None]
 
@@ -47,6 +51,8 @@ class Prepared:
     runs: list[Run]
     rows: list[events.Row]
     digests: dict[str, Digest]
+    secrets: frozenset[str] = frozenset()
+    """What was taken out, to be hidden in other files too. It is never stored."""
 
 
 def prepare(
@@ -56,14 +62,45 @@ def prepare(
     active = defaultdict(list)
     for event in raw:
         active[event.run].append(event)
-    safe = [safe_run(_with_hint(run, active[run.id])) for run in reported if run.id in active]
-    timed = [(at, safe_event(event)) for at, event in events.distinct(raw)]
-    rows = [events.row_of(at, event) for at, event in timed]
+    with remembering(Known()) as known:
+        timed, rows = _redacted(events.distinct(raw), known)
+        safe = [safe_run(_with_hint(run, active[run.id])) for run in reported if run.id in active]
     by_run = defaultdict(list)
     for _, event in sorted(timed, key=itemgetter(0)) if whole else ():
         by_run[event.run].append(event)
     digests = {run.id: _digest(run, by_run[run.id], scan) for run in safe if run.id in by_run}
-    return Prepared(safe, rows, digests)
+    return Prepared(safe, rows, digests, frozenset(known.values))
+
+
+def _redacted(
+    raw: Sequence[tuple[str, Event]], known: Known
+) -> tuple[list[tuple[str, Event]], list[events.Row]]:
+    for _, event in raw:
+        read = isinstance(event, ToolCall) and event.action is Action.READ and event
+        if read and read.output and any(map(_SETTINGS_FILE.search, read.paths)):
+            redact(read.output[:_SETTINGS_CHARS])  # It is not kept, but its secrets turn up later.
+    timed = [(at, safe_event(event)) for at, event in raw]
+    rows = [events.row_of(at, event) for at, event in timed]
+    for index, row in enumerate(rows if known.values else ()):
+        if known.may_be_in(row[-1]):  # It stood bare before it was met with its name.
+            at, event = raw[index]
+            timed[index] = at, safe_event(event)
+            rows[index] = events.row_of(*timed[index])
+    return timed, rows
+
+
+def _without(known: Known, piece: Prepared) -> Prepared:
+    """Hides what other files showed to be secret. Its runs are then summed up from the store."""
+    known.add(piece.secrets)
+    if not known.values or not any(known.spans("".join(row[-1] for row in piece.rows))):
+        return piece
+    with remembering(known):
+        found = events.unpack(f"[{','.join(row[-1] for row in piece.rows)}]")
+        rows = [
+            events.row_of(row[3], safe_event(event)) if known.may_be_in(row[-1]) else row
+            for row, event in zip(piece.rows, found, strict=True)
+        ]
+        return Prepared(list(map(safe_run, piece.runs)), rows, {})
 
 
 def _digest(run: Run, ordered: Sequence[Event], scan: Scanner | None) -> Digest:
@@ -76,6 +113,7 @@ class Ingest:
     def __init__(self, machine: Machine, locate: Locate) -> None:
         self._machine = machine
         self._locate = locate
+        self._secrets = Known()
         self._checkouts: dict[str, Checkout | None] = {}
         self._remembered: dict[str, str] | None = None
 
@@ -86,7 +124,7 @@ class Ingest:
     def store(self, db: Transaction, pieces: Sequence[Prepared]) -> list[set[str]]:
         """The runs that each piece made grow."""
         grown, used = [], []
-        for piece in pieces:
+        for piece in (_without(self._secrets, each) for each in pieces):
             changed, repeating = events.add(db, piece.rows)
             grown.append(changed)
             headers = {run.id: self._file(db, run) for run in piece.runs}

@@ -14,6 +14,7 @@ from woodshed.core.findings import Finding, FindingStatus, Fix
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, moved
 from woodshed.core.records import Record
+from woodshed.core.redaction import adds_a_secret
 from woodshed.core.settings import NotebookSettings
 from woodshed.loop.propose import drafters, notebook
 from woodshed.loop.propose.carried import CARRIED, draft_carried
@@ -179,6 +180,8 @@ class Proposer:
 
     def _objection(self, finding: Finding, draft: Proposal) -> str | None:
         lesson = draft.change.add
+        if adds_a_secret(draft.diff):
+            return "Its text holds what looks like a secret."
         if not isinstance(lesson, Lesson):
             return None
         by_rule = finding.fix if draft.author is Author.RULE else None
