@@ -83,6 +83,9 @@ use § as the password
 log in with admin / §
 creds: ada / §
 pw is §
+the wifi pass §
+sign in to the shop with ada@example.com / §
+decrypt it with "§"
 here is the password:⏎§
 """
 KEY_PLACES = r"""
@@ -110,6 +113,9 @@ deploy --token §
 gh auth login --with-token <<< §
 https://hooks.slack.com/services/T01/B01/§
 here is my key §
+the 2FA seed is §
+Client("account", "§")
+https://example.com/v1?appid=§
 the token for the staging API is §
 """
 HARMLESS = r"""

@@ -1,9 +1,11 @@
 """What is kept of an event: enough to be evidence, with no secrets and a bounded size."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
 
+from woodshed.core.error_lines import error_excerpt, hides_errors
 from woodshed.core.events import (
     Action,
     Event,
@@ -17,6 +19,7 @@ from woodshed.core.events import (
 )
 from woodshed.core.redaction import MARK, names_a_secret, redact, remember
 from woodshed.core.runs import Run
+from woodshed.core.secrets.values import is_printed_secret
 from woodshed.core.text import excerpt, printable
 
 COMMAND_CHARS = 4000
@@ -26,6 +29,7 @@ USER_CHARS = 2000
 TEXT_CHARS = 400
 _MAX_ITEMS = 20
 _MAX_DEPTH = 3
+_ASKS_FOR_A_SECRET = re.compile(r"(?i)secret|passw|token|rand|\b(?:op read|pass show|pwgen)")
 
 
 def safe_run(run: Run) -> Run:
@@ -77,11 +81,20 @@ def safe_call(call: ToolCall) -> ToolCall:
 def _output(call: ToolCall) -> str | None:
     if call.output is None:
         return None
-    if call.failed:
-        return excerpt(call.output, FAILED_OUTPUT_CHARS)
+    if _is_a_printed_secret(call.command or "", call.output):
+        return _hidden(call.output.strip())
+    if call.failed or (len(call.output) > OUTPUT_CHARS and hides_errors(call)):
+        return error_excerpt(call.output, FAILED_OUTPUT_CHARS)
     if call.action in (Action.READ, Action.SEARCH, Action.EDIT):
         return None  # The user's files are no evidence of anything.
     return excerpt(call.output, OUTPUT_CHARS if call.action is Action.SHELL else TEXT_CHARS)
+
+
+def _is_a_printed_secret(command: str, output: str) -> bool:
+    """One random word, from a command such as `gh auth token`."""
+    if not 12 <= len(output) <= 300 or len(output.split()) != 1:
+        return False
+    return bool(_ASKS_FOR_A_SECRET.search(command)) and is_printed_secret(output.strip())
 
 
 def safe_value(value: Any, depth: int = 0) -> Any:

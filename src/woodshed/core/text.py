@@ -7,6 +7,8 @@ from woodshed.core.redaction import redact
 GAP = "\n[…]\n"
 CODE_SPAN = re.compile(r"(`+) ?(.+?) ?(?<!`)\1(?!`)")
 _MARGIN = 400
+_IN_A_WORD = "".join(each for each in map(chr, range(0x530)) if each not in " \n\t,\"'")
+"""Up to Cyrillic."""
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -46,7 +48,8 @@ def excerpt(text: str, limit: int) -> str:
 
 
 def _drop_last_word(text: str) -> str:
-    return text[: max(map(text.rfind, " \n\t,\"'")) + 1]
+    """The cut may have split a secret. Other scripts have no spaces, so they end a word too."""
+    return text.rstrip(_IN_A_WORD)
 
 
 def one_line(text: str, limit: int | None = None) -> str:

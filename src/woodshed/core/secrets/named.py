@@ -54,9 +54,8 @@ def _secret_in(
     value = text[start:end]
     if sign["sign"] == "= ":  # In a shell the value is empty, and this is the next word.
         return None
-    if text.endswith("cache ", 0, name_start) or (
-        name.lower().endswith("cookie") and "=" in value[:-2]
-    ):
+    pairs = name.lower().endswith("cookie") and "=" in value[:-2]
+    if pairs or text.endswith(("cache ", "=") if sign["space"] else "cache ", 0, name_start):
         return None
     if name == "pass" and value.isalpha() and quoted:  # As in a table of pass and fail.
         return None
@@ -103,7 +102,7 @@ def _is_literal(value: str, name: str, sign: str, after: str) -> bool:
         phrase = value.islower() and value.replace("-", "").isalpha()
         if phrase and (_ABOUT_SECRETS.search(value) or after[:1] == " ") and ":" in sign:
             return False
-        return not value.startswith(("(", "[", "{", "=", "/", "?", "\\")) or is_random(value)
+        return not value.startswith(("(", "[", "{", "=", "/", "?", "|", "\\")) or is_random(value)
     if not value.isidentifier() or holds(name) is not Holds.PASSWORD:
         return False
     if not (value.isalpha() and value.islower()) and _NAME_OR_TYPE.search(value):
@@ -172,7 +171,17 @@ RULES = (
         ),
     ),
     placed(r"@(?:tcp|unix)\(", r"\w:(?P<secret>[^\s\"':]{1,200})@(?:tcp|unix)\("),
-    placed(r"[?&]code=", r"[?&]code=(?P<secret>[\w%+/=.-]+)", Holds.MAYBE),
+    placed(r"[?&](?:code|appid)=", r"(?i)[?&](?:code|appid)=(?P<secret>[\w%+/=.-]+)", Holds.MAYBE),
+    placed(
+        r"""(?:client|auth|api)\(["']""",
+        rf"(?:[Cc]lient|Auth|A[Pp][Ii])\((?:(?:{QUOTED}), ?)?{LITERAL}\)",
+        Holds.MAYBE,
+    ),
+    placed(
+        r"""(?:accounts|wallet|signer|from_?key)\W+0x""",
+        r"(?i)(?:accounts|wallet|signer|from_?key)\W{1,12}(?P<secret>0x[0-9a-f]{64})",
+        Holds.MAYBE,
+    ),
     placed(r"\bbearer ", r"(?i)bearer (?P<secret>[\w.~+/=|-]{12,})", Holds.TOKEN),
     placed(
         r":[0-9*]+:[a-z_*][\w-]*:[a-z_][\w-]*:",
@@ -181,7 +190,8 @@ RULES = (
     ),
     placed(
         r"(?:auth|credentials?|login|authenticate) ?[=:]? ?[(\[]",
-        rf"(?i)(?:auth|credentials?|login|authenticate) ?[=:]? ?[(\[](?:{QUOTED}|\w+), ?{LITERAL}[)\]]",
+        rf"(?i)(?:auth|credentials?|login|authenticate) ?[=:]? ?[(\[]"
+        rf"(?:{QUOTED}|\w+), ?{LITERAL}[)\]]",
     ),
     placed(
         r"""password\S*\)\.(?:fill|type|send_?keys)\(|fill\(\S*password""",

@@ -5,13 +5,21 @@ from collections.abc import Iterator
 
 from woodshed.core.secrets.names import Holds
 from woodshed.core.secrets.rules import WORD, Finder, Rule, Span, placed
-from woodshed.core.secrets.values import is_code, is_hex, is_made_up, is_random, is_secret
+from woodshed.core.secrets.values import (
+    is_code,
+    is_hex,
+    is_made_up,
+    is_printed_secret,
+    is_random,
+    is_secret,
+)
 
 _PASSWORD = (
-    r"pass(?:word|wd|phrase|code|wort)|pwd?|creds|credentials?|log ?in (?:is|with|as)"
-    r"|sign in (?:with|as)|contraseña|senha|mot de passe"
+    r"pass(?:word|wd|phrase|code|wort)|pwd?|creds|credentials?"
+    r"|(?:log|sign) ?in\b(?: is| with| as| to| using)"
+    r"|(?:wifi|db|admin|root|and|my) pass|contraseña|senha|mot de passe"
 )
-_TOKEN = r"(?:api)?key|token|secret"
+_TOKEN = r"(?:api)?key|token|secret|(?:t?otp|2fa|mfa|authenticator)(?: seed)?"
 _PLAIN_KEY = re.compile(r"(?i)(?:cache|public|primary|host|idempotency|gpg|pgp) key")
 _SUBJECT = re.compile(
     rf"(?i)(?<![\w./-])(?:(?P<password>{_PASSWORD})|{_TOKEN})(?=[\s:,?)]|\.\s|\.?$)"
@@ -68,6 +76,8 @@ def _is_told(value: str, between: str, pointed: bool, password: bool) -> bool:
     if not is_made_up(value):
         return False
     marked = bool(re.search(r"[!@#$%^&*]", value) and re.search(r"\d", value))
+    if "\n" in between.lstrip(" :\n"):
+        return False
     return (pointed or marked) if password else (pointed and marked)
 
 
@@ -102,6 +112,18 @@ RULES = (
         r"mnemonic|(?:seed|recovery)[ _]phrase",
         r"""(?i:mnemonic|(?:seed|recovery)[ _]phrase)(?: is)?[\s:="']+"""
         r"(?P<secret>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})",
+    ),
+    placed(
+        r"""(?:unlock|decrypt|unzip)[\w ]* with ["'`]""",
+        r"""(?i)(?:unlock|decrypt|unzip)[\w ]{0,30} with ["'](?P<secret>[^\s"']{8,})["']""",
+    ),
+    # What a command printed that was asked for a secret.
+    Rule(
+        r"\n[\w+/=-]+$",
+        Finder(
+            r"(?im)(?:secret|password|token).{0,200}\n(?P<secret>[\w+/=-]{12,})$",
+            lambda value, _match: is_printed_secret(value),
+        ),
     ),
     placed(r"\blogin \S+\s+password ", rf"\b(?:machine \S+|default)\s+login \S+\s+password {WORD}"),
 )

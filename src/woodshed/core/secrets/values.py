@@ -66,6 +66,12 @@ def is_made_up(word: str) -> bool:
     return letters >= 3 and bool(digits or _SYMBOL.search(word.rstrip("!?*")) or is_random(word))
 
 
+def is_printed_secret(value: str) -> bool:
+    """For a word alone on a line, which in one case is more likely a hash, a branch or a pod."""
+    mixed = value not in (value.lower(), value.upper())
+    return mixed and not value.startswith("/") and is_random(value)
+
+
 def is_stand_in(value: str) -> bool:
     """A variable, a path, a placeholder or a type."""
     return value.lower().rstrip(".:!?") in _PLAIN or _STAND_IN.match(value) is not None
