@@ -33,12 +33,9 @@ def then(failing, error, *working, exit_code=1):
     [
         ("npm test", 'npm error Missing script: "test"', "pnpm vitest run"),
         ("pytest -q", "E   ModuleNotFoundError: No module named 'app'", "uv run pytest -q"),
-        ("python tool.py", "bash: python: command not found", "python3 tool.py"),
         ("make test", "make: *** No rule to make target 'test'.  Stop.", "make check"),
         ("cargo test", "error: package needs the feature `x`", "cargo test --features x"),
         ("./migrate up", NOT_SET, "DATABASE_URL=sqlite:dev.db ./migrate up"),
-        ("frob sync", "the vault is sealed", "./tools/refresh.sh"),
-        ("timeout 9 go vet", "zsh: command not found: timeout", "go vet"),
         ("./gradlew test", "bash: ./gradlew: Permission denied", "bash ./gradlew test"),
         ("./test.sh", "bash: ./test.sh: No such file or directory", "./scripts/test.sh"),
         ("npm test", "Error: no config\nTests: 3 failed, 3 total", "npm run test:unit"),
@@ -52,6 +49,15 @@ def test_a_variant_that_works_is_named(diagnose, client, failing, error, working
     assert (finding.runs, finding.of_runs, finding.fix.exact) == (3, 3, True)
     assert f"`{working}`" in finding.fix.text
     assert f"not `{failing}`" in finding.fix.text
+
+
+def test_a_missing_program_is_missing_whatever_it_is_given(diagnose):
+    error = "bash: python: command not found"
+
+    [finding] = diagnose(*(then(f"python {x}", error, f"python3 {x}") for x in ("a.py", "-m b")))
+
+    assert finding.fix.text.startswith("Run `python3`, not `python`")
+    assert finding.fix.personal
 
 
 def test_one_cause_however_the_line_is_dressed(diagnose):
@@ -170,21 +176,19 @@ def test_a_command_that_works_again_is_no_longer_a_finding(diagnose):
     assert diagnose(script, script, lambda run: run.bash("x test", "3 passed")) == []
 
 
-def test_an_exact_fix_ranks_first_and_then_cost_decides(diagnose):
+def test_cost_decides_the_rank_and_a_fix_only_breaks_a_near_tie(diagnose):
     def script(run):
-        for _ in range(6):
+        for _ in range(25):
             run.bash("costly", "fatal: no licence", 1)
+        run.bash("unsolved", "fatal: no key", 1).bash("unsolved", "fatal: no key", 1)
         then("a test", NOT_SET, "a test --local")(run)
-        then("b build", NOT_SET, "ls", "cat README", "ls docs", "b build --local")(run)
+        then("b build", "error: no target", "ls", "cat README", "ls docs", "b build --local")(run)
 
     findings = diagnose(script, script)
 
-    assert [each.title.split()[0] for each in findings] == ["`b", "`a", "`costly`"]
-    assert (findings[0].cost.calls, findings[0].cost.tokens, findings[0].cost.seconds) == (
-        8,
-        10_000,
-        48,
-    )
+    assert [each.title.split()[0] for each in findings] == ["`costly`", "`b", "`a", "`unsolved`"]
+    cost = findings[1].cost
+    assert (cost.calls, cost.tokens, cost.seconds) == (8, 10_000, 48)
 
 
 def test_backticks_in_double_quotes_are_found_though_the_command_succeeds(diagnose):

@@ -21,11 +21,15 @@ class History(Protocol):
     @property
     def by_id(self) -> Mapping[str, Run]: ...
 
-    def count_runs(self, projects: Iterable[str]) -> int:
-        """The denominator of a finding about these projects."""
+    def count_runs(self, projects: Iterable[str], since: datetime | None = None) -> int:
+        """The denominator of a finding about these projects, or their runs that began later."""
 
     def calls(
-        self, projects: Iterable[str], containing: str, since: datetime | None = None
+        self,
+        projects: Iterable[str],
+        containing: str,
+        since: datetime | None = None,
+        limit: int = 400,
     ) -> list[tuple[Run, ToolCall]]:
         """The newest shell calls whose command holds a text."""
 

@@ -147,7 +147,7 @@ class BackTest(Record, frozen=True, kw_only=True):
     summary: str
     """One sentence for people: what it would have prevented, or why it does not hold."""
     prevented: int = 0
-    """Occurrences in later runs than the one that first showed the fix."""
+    """The occurrences that it bears on, out of `of`."""
     of: int = 0
     since: datetime | None = None
     followed: int = 0
@@ -215,11 +215,13 @@ class Finding(Record, frozen=True, kw_only=True):
         return bool(events and set(self.causes) & set(other.causes))
 
 
-_MAX_WEIGHT_PER_RUN = 25
+_MAX_WEIGHT_PER_RUN = 30
+_SHARE_WITHOUT_FIX = 0.3
+"""How much of a finding's cost counts as avoidable, until someone knows what to do about it."""
 
 
 def weigh(occurrences: Sequence[Occurrence]) -> float:
-    """Avoidable cost across runs. Each run is capped, so one bad afternoon cannot lead."""
+    """Cost across runs. Each run is capped, so one bad afternoon cannot lead."""
     by_run: dict[str, float] = defaultdict(float)
     for occurrence in occurrences:
         by_run[occurrence.root] += occurrence.cost.weight
@@ -227,32 +229,37 @@ def weigh(occurrences: Sequence[Occurrence]) -> float:
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Fixes seen to work, stated rules and what is severe, other problems, minor ones, the rest.
-
-    Within each group, by cost.
-    """
-    return sorted(findings, key=lambda each: (_group(each), -each.weight, each.id))
+    """Problems, then minor ones, then the rest. Within each group, by avoidable cost."""
+    return sorted(findings, key=lambda each: (_group(each), -_avoidable(each), each.id))
 
 
 def _group(finding: Finding) -> int:
-    if not finding.is_problem:
-        return 4
-    if finding.severity is Severity.LOW:
-        return 3
-    if finding.fix and finding.fix.exact:
-        return 0
-    return 1 if finding.fix or finding.severity is Severity.HIGH else 2
+    return 2 if not finding.is_problem else int(finding.severity is Severity.LOW)
+
+
+def _avoidable(finding: Finding) -> float:
+    return finding.weight * (1 if finding.fix else _SHARE_WITHOUT_FIX)
 
 
 def for_report(in_order: Iterable[Finding], least: Severity = Severity.MEDIUM) -> list[Finding]:
     """The problems that earn a place on the one screen, each told once."""
     problems = [each for each in in_order if each.is_problem and each.severity.reaches(least)]
     seen: dict[str, str] = {}
+    fixes: set[object] = set()
     kept = []
     for finding in problems:
         events = [each.event for each in finding.evidence]
         told = sum(seen.get(event, finding.detector) != finding.detector for event in events)
-        if finding.fix or 2 * told <= len(events):
+        if _fix_key(finding) not in fixes and (finding.fix or 2 * told <= len(events)):
             kept.append(finding)
+            fixes.add(_fix_key(finding))
             seen.update(dict.fromkeys(events, finding.detector))
     return kept
+
+
+def _fix_key(finding: Finding) -> object:
+    """Equal for two findings that one change would mend."""
+    if (fix := finding.fix) is None:
+        return finding.id
+    edit = fix.component
+    return finding.projects, (edit.path, edit.old) if isinstance(edit, Edit) else fix.text

@@ -14,6 +14,7 @@ from woodshed.core.renderers import Renderer
 from woodshed.core.settings import Settings
 from woodshed.integrations import git, plugins
 from woodshed.integrations.documents import load_settings
+from woodshed.loop.diagnose.checkout import CheckoutTest
 from woodshed.store import runs
 from woodshed.store.database import Store
 from woodshed.workspace.detectors import load_detectors, reader_detectors
@@ -60,6 +61,10 @@ class Context:
     @cached_property
     def _rules(self) -> list[Detector]:
         return load_detectors(self.root, self.projects)
+
+    @property
+    def checkout_test(self) -> CheckoutTest:
+        return CheckoutTest(self.root, self.projects())
 
     @cached_property
     def renderers(self) -> list[Renderer]:

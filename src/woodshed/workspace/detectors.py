@@ -6,6 +6,7 @@ from pathlib import Path
 from woodshed.core.detectors import Detector
 from woodshed.core.remarks import Claim
 from woodshed.integrations import plugins
+from woodshed.integrations.causes import load_causes
 from woodshed.integrations.patterns import load_patterns
 from woodshed.store import remarks
 from woodshed.store.database import Store
@@ -14,6 +15,10 @@ from woodshed.store.database import Store
 def load_detectors(root: Path, projects: Callable[[], Sequence[str]]) -> list[Detector]:
     """The registered ones as the repository's patterns tune them, and its own patterns."""
     detectors = {each.name: each for each in plugins.load_all("detectors")}
+    if causes := load_causes(root):
+        from woodshed.loop.diagnose.failures.detector import FailureDetector
+
+        detectors[FailureDetector.name] = FailureDetector(causes)
     built_in = {name: getattr(each, "pattern", None) for name, each in detectors.items()}
     for name, pattern in load_patterns(root, built_in).items():
         if not pattern.enabled:

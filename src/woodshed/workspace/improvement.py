@@ -37,6 +37,7 @@ def diagnose(context: Context, scope: Scope, last: int | None, afresh: bool = Tr
         context.machine.user,
         window,
         afresh,
+        context.checkout_test,
     )
     if context.settings.tracker.auto_file:
         file_automatically(context)

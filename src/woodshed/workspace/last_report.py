@@ -12,7 +12,7 @@ from woodshed.core.profiles import PERSONAL
 from woodshed.core.projects import Scope
 from woodshed.core.records import fingerprint
 from woodshed.core.reports import Report
-from woodshed.integrations import patterns, plugins
+from woodshed.integrations import causes, patterns, plugins
 from woodshed.integrations.files import write_atomically
 from woodshed.store import journal
 from woodshed.workspace.context import Context
@@ -34,6 +34,8 @@ class LastReport:
             plugins.versions("detectors"),
             instructions_of(context, (), PERSONAL),
             [_stamp(path) for path in sorted((context.root / patterns.FOLDER).glob("*"))],
+            _stamp(context.root / causes.FILE),
+            context.checkout_test.state,
         )
 
     def get(self) -> Report | None:

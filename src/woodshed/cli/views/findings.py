@@ -104,6 +104,7 @@ def show_finding(finding: Finding, filings: Sequence[Filing] = ()) -> None:
                 *((str(label), str(text)) for label, text in finding.details.get("summary", ())),
                 ("Fix", fix.text if fix else None),
                 ("Why", fix.basis if fix else None),
+                ("Back-test", fix.backtest.summary if fix and fix.backtest else None),
                 ("No fix" if finding.is_problem else "Note", finding.no_fix),
                 ("Advice", None if fix and fix.text in advice else advice or None),
                 ("Issue", ", ".join(map(_issue, filings)) or None),

@@ -18,7 +18,6 @@ from woodshed.core.text import count
 _MAX_FINDINGS = 5
 _MAX_WIDTH = 110
 _PIPE_HEIGHT = 40
-_MAX_SKIPPED = 10
 
 
 def show_report(report: Report) -> None:
@@ -31,16 +30,6 @@ def show_report(report: Report) -> None:
         if _height(out, page) <= height:
             break
     show(page, max_width=_MAX_WIDTH)
-
-
-def show_skipped(observation: Observation) -> None:
-    errors = console(stderr=True)
-    for each in observation.skipped[:_MAX_SKIPPED]:
-        errors.print(
-            plain(f"Skipped {short_path(each.path)}: {each.reason}", "yellow"), soft_wrap=True
-        )
-    if (more := len(observation.skipped) - _MAX_SKIPPED) > 0:
-        errors.print(f"…and {more:,} more. With --json, all of them are listed.", style="yellow")
 
 
 def where_we_looked(observation: Observation) -> Text:
@@ -86,13 +75,15 @@ def _headline(report: Report) -> Text:
     numbers = {"repeated mistake": mistakes, "friction pattern": len(report.findings) - mistakes}
     found = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
     spent = (" cost ", (wording.cost(report.cost), "bold red")) if report.cost.weight else ()
-    return Text.assemble((found, "bold"), *spent, ".")
+    prices = (" (at list prices)", "dim") if report.cost.dollars else ""
+    return Text.assemble((found, "bold"), *spent, prices, ".")
 
 
 def _finding(place: int, finding: Finding, roomy: bool) -> Table:
-    facts = [f"{finding.runs} of {finding.of_runs} runs"]
-    facts += [wording.cost(finding.cost)] if finding.cost.weight else []
-    facts += [wording.period(finding.first_seen, finding.last_seen), finding.id[:6]]
+    facts = [f"In {finding.runs} of {finding.of_runs} runs"]
+    facts += [f"cost {wording.cost(finding.cost)}"] if finding.cost.weight else []
+    facts += [f"last seen {wording.day(finding.last_seen)}"] if finding.last_seen else []
+    facts += [f"id {finding.id[:6]}"]
     lines = [_clipped(prose(finding.title, "bold")), _clipped(plain(" · ".join(facts), "dim"))]
     if roomy and finding.evidence:
         seen = finding.evidence[0]
@@ -106,6 +97,8 @@ def _finding(place: int, finding: Finding, roomy: bool) -> Table:
         if finding.fix.exact and "fails with" in finding.title:
             text = re.sub(r", which (?:otherwise )?fails with .*", ".", text)
         lines.append(Text.assemble(label, prose(text)))
+        if test := finding.fix.backtest:
+            lines.append(prose(f"Back-test: {test.summary}", "dim"))
     if not finding.fix and finding.kind is FindingKind.FRICTION and finding.recommendation:
         lines.append(Text.assemble(("Advice: ", "bold green"), prose(finding.recommendation)))
     elif finding.no_fix:

@@ -30,7 +30,8 @@ def assessed(
     reach += f" by {people} people" if people > 1 else ""
     spent = f"{wording.cost(finding.cost)} in " if finding.cost.weight else ""
     heavy = finding.weight >= _HEAVY_WEIGHT and finding.runs >= _WIDE_SHARE * finding.of_runs
-    raised = heavy and finding.is_problem and finding.confidence is None
+    usual = finding.severity is Severity.MEDIUM and finding.confidence is None
+    raised = heavy and finding.is_problem and usual
     return replace(
         finding,
         severity=Severity.HIGH if raised else finding.severity,

@@ -2,16 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from woodshed.core.detectors import History
-from woodshed.core.findings import Evidence, Finding, Occurrence, Recovery, total_cost, weigh
+from woodshed.core.findings import Evidence, Finding, Occurrence, Recovery, weigh
 from woodshed.core.text import one_line
 from woodshed.loop.diagnose.assessment import assessed
+from woodshed.loop.diagnose.backtest import back_test
+from woodshed.loop.diagnose.worth import typical_cost, with_worth
 
 Key = TypeVar("Key", bound=Hashable)
 
 _MAX_EVIDENCE = 8
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 def grouped(
@@ -21,6 +27,11 @@ def grouped(
     for occurrence in occurrences:
         groups[key(occurrence)].append(occurrence)
     return groups
+
+
+def in_order(occurrences: Iterable[Occurrence]) -> list[Occurrence]:
+    """Oldest first."""
+    return sorted(occurrences, key=lambda each: each.at or _LONG_AGO)
 
 
 def count_runs(occurrences: Iterable[Occurrence]) -> int:
@@ -33,7 +44,14 @@ def finding_of(
     recovered: Mapping[str, Recovery] | None = None,
     **fields: Any,
 ) -> Finding:
-    """`fields` are at least `id`, `kind`, `detector` and `title`. `recovered` is by event."""
+    """`fields` are at least `id`, `kind`, `detector` and `title`. `recovered` is by event.
+
+    A fix that has no back-test gets one here, and is dropped if it does not hold.
+    """
+    if (fix := fields.get("fix")) and fix.backtest is None:
+        test = back_test(fix, occurrences, history)
+        fields["fix"] = replace(fix, backtest=test) if test.holds else None
+        fields["no_fix"] = None if test.holds else test.summary
     recovered = recovered or {}
     projects = tuple(sorted({occurrence.project for occurrence in occurrences}))
     times = [occurrence.at for occurrence in occurrences if occurrence.at]
@@ -45,14 +63,14 @@ def finding_of(
         occurrences=len(occurrences),
         first_seen=min(times, default=None),
         last_seen=max(times, default=None),
-        cost=total_cost(occurrence.cost for occurrence in occurrences),
+        cost=typical_cost(occurrences),
         weight=weigh(occurrences),
         evidence=tuple(
             _evidence(each, recovered.get(each.event)) for each in _sample(occurrences, recovered)
         ),
         **fields,
     )
-    return assessed(finding, occurrences, history.by_id)
+    return assessed(with_worth(finding, history), occurrences, history.by_id)
 
 
 def _sample(

@@ -1,6 +1,7 @@
 """Finds the lint rules that the agent's own edits break in run after run."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from woodshed.core.runs import Run
 from woodshed.core.text import code, count
 from woodshed.loop.diagnose.attempts import Attempt, attempts_of
 from woodshed.loop.diagnose.costs import Meter
-from woodshed.loop.diagnose.evidence import count_runs, finding_of, grouped
+from woodshed.loop.diagnose.evidence import count_runs, finding_of, grouped, in_order
 
 _PLACE = r"^(?:\[\S+\] )?(?P<file>\S+\.\w+):\d+(?::\d+)?:? "
 _FORMATS = [
@@ -35,11 +36,13 @@ _NOT_HABITS = re.compile(
 )
 """Compile errors, leftovers of a change half made, and what a formatter mends."""
 _MAX_CALLS_TO_MEND = 10
+_MAX_RULES = 5
 
 
 class LintRuleDetector:
     name = "lint-rule"
-    version = 1
+    version = 2
+    per_project = True
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         attempts, meter = attempts_of(events), Meter(events)
@@ -71,28 +74,48 @@ class LintRuleDetector:
                         calls=-(-cost.calls // len(broken)),
                         tokens=cost.tokens and cost.tokens // len(broken),
                         seconds=cost.seconds and cost.seconds / len(broken),
+                        dollars=cost.dollars and cost.dollars / len(broken),
                     ),
                 )
 
     def conclude(self, occurrences: Sequence[Occurrence], history: History) -> Iterator[Finding]:
-        for key, group in grouped(occurrences, lambda each: (each.project, each.cause)).items():
-            if (runs := count_runs(group)) < history.min_runs:
+        """One finding for a project: the rules are one habit, and one line should name them."""
+        for project, seen in grouped(occurrences, lambda each: each.project).items():
+            groups = grouped(seen, lambda each: each.cause).values()
+            usual = [each for each in groups if count_runs(each) >= history.min_runs]
+            usual = sorted(usual, key=count_runs, reverse=True)[:_MAX_RULES]
+            if not usual:
                 continue
-            rule, linter = code(group[0].cause[1]), code(group[0].action, 60)
-            example = min((each.result for each in group), key=len)
+            group = in_order(each for one_rule in usual for each in one_rule)
+            rules = ", ".join(code(each[0].cause[1]) for each in usual)
+            runs = count(count_runs(group), "run")
             yield finding_of(
                 group,
                 history,
-                id=fingerprint(*key),
+                id=fingerprint(self.name, project),
                 kind=FindingKind.FAILURE,
                 detector=self.name,
-                title=f"New code keeps breaking the lint rule {rule}",
+                title=f"New code keeps breaking the lint rule{'s' * (len(usual) > 1)} {rules}",
                 fix=Fix(
-                    text=f"Write code that passes {rule} in {linter} the first time. "
-                    f"It reports, for example, {code(example.replace('`', ''), 110)}.",
-                    basis=f"The linter found it in the agent's edits in {count(runs, 'run')}.",
+                    text=_lesson(usual),
+                    basis=f"The linter found this in the agent's own edits in {runs}.",
                 ),
             )
+
+
+def _lesson(by_rule: Sequence[Sequence[Occurrence]]) -> str:
+    linter = code(Counter(each.action for each in by_rule[0]).most_common(1)[0][0], 60)
+    rules = [code(group[0].cause[1]) for group in by_rule]
+    examples = [min((each.result for each in group), key=len).replace("`", "") for group in by_rule]
+    if len(rules) == 1:
+        return (
+            f"Write code that passes {rules[0]} in {linter} the first time. "
+            f"It reports, for example, {code(examples[0], 110)}."
+        )
+    told = "; ".join(
+        f"{rule} reports {code(example, 70)}" for rule, example in zip(rules, examples, strict=True)
+    )
+    return f"Write code that passes these rules of {linter} the first time: {told}."
 
 
 def _linter(attempt: Attempt) -> str | None:

@@ -18,6 +18,7 @@ from woodshed.core.runs import Run
 from woodshed.core.settings import DiagnoseSettings
 from woodshed.core.text import count, one_line
 from woodshed.integrations import plugins
+from woodshed.loop.diagnose.checkout import CheckoutTest
 from woodshed.loop.diagnose.history import StoredHistory
 from woodshed.store import findings, journal, runs, scans
 from woodshed.store.database import Store, Transaction
@@ -39,6 +40,7 @@ def diagnose(
     user: str,
     window: tuple[Scope, int] | None = None,
     afresh: bool = True,
+    checkout: CheckoutTest | None = None,
 ) -> None:
     """With a `window`, the findings of its scope come from the last so many runs alone, and
     earlier findings stay.
@@ -49,8 +51,9 @@ def diagnose(
         tuning = [
             (each.name, each.version, repr(getattr(each, "pattern", ""))) for each in detectors
         ]
+        files = checkout and checkout.state
         inputs = fingerprint(
-            plugins.versions("detectors"), tuning, settings, window, runs.state(db)
+            plugins.versions("detectors"), tuning, settings, window, runs.state(db), files
         )
         drawn = journal.latest(db, _DIAGNOSIS)
     unchanged = drawn is not None and drawn.details["inputs"] == inputs
@@ -61,6 +64,7 @@ def diagnose(
     with store.read() as db:
         history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
         found, failed = _conclude(db, detectors, history)
+    found = list(map(checkout.checked, found)) if checkout else found
     with store.write() as db:
         _save(db, found, scope, user, failed, keep=window is not None)
         if not unchanged or failed != failed_detectors(db):
@@ -90,7 +94,7 @@ def _conclude(
     found: list[Finding] = []
     failed = {}
     for detector in detectors:
-        seen = _occurrences(db, detector, history)
+        seen = _occurrences(db, detector.name, history)
         if crashes := [each for each in seen if each.cause == _CRASH]:
             where = count(len({each.run for each in crashes}), "run")
             failed[detector.name] = f"failed on {where}: {crashes[-1].result}"
@@ -160,10 +164,18 @@ def _scan(
         )
 
 
-def _occurrences(db: Transaction, detector: Detector, history: StoredHistory) -> list[Occurrence]:
+def occurrences_of(db: Transaction, finding: Finding, history: StoredHistory) -> list[Occurrence]:
+    """All that it stands for, oldest first."""
+    seen = _occurrences(db, finding.detector, history)
+    return [
+        each for each in seen if each.cause in finding.causes and each.project in finding.projects
+    ]
+
+
+def _occurrences(db: Transaction, detector: str, history: StoredHistory) -> list[Occurrence]:
     placed = [
         replace(each, root=run.root, project=run.project, source=run.source)
-        for each in scans.occurrences(db, detector.name)
+        for each in scans.occurrences(db, detector)
         if (run := history.by_id.get(each.run))
     ]
     return sorted(placed, key=lambda each: each.at or _LONG_AGO)

@@ -1,124 +1,150 @@
-"""Words the fix that the runs agree on."""
+"""Words the cure that the runs agree on."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
+from woodshed.core.causes.catalogue import SHELL_PREFIX
 from woodshed.core.findings import Fix, Occurrence, RecoveryKind
+from woodshed.core.guards import OPEN
 from woodshed.core.signatures import ErrorType
 from woodshed.core.text import code, count
-from woodshed.loop.diagnose.attempts import BACKTICKS
 from woodshed.loop.diagnose.evidence import count_runs
-from woodshed.loop.diagnose.failures.causes import GLOB
-from woodshed.loop.diagnose.failures.templates import first_command, template
-from woodshed.loop.diagnose.failures.variants import same_program
+from woodshed.loop.diagnose.failures import variants
+from woodshed.loop.diagnose.failures.causes import portable
+from woodshed.loop.diagnose.failures.templates import (
+    Words,
+    carried_over,
+    first_command,
+    runnable,
+    template,
+)
 from woodshed.loop.diagnose.failures.votes import Agreement
 
-_K = RecoveryKind
-_OUTSIDE = re.compile(r"""(?:^|[\s="':])(?:~/|\$HOME|/(?:home|Users|root|opt|usr|nix)/|[A-Z]:\\)""")
+_E, _K = ErrorType, RecoveryKind
+_OUTSIDE = re.compile(r"""(?:^|[\s="':])(?:~/|\$HOME|/(?:root|opt|usr|nix|tmp)/|[A-Z]:\\)""")
 _DIALECT = re.compile(r"illegal option|invalid option --|invalid command code")
-
-_SHELL_RULES = {
-    BACKTICKS: (
-        "Backticks inside double quotes get run by the shell",
-        "Never put backticks inside a double-quoted shell argument: the shell runs them. "
-        "Use single quotes, or pass the text in a file or a `<<'EOF'` heredoc.",
-    ),
-    GLOB: (
-        "zsh stops the whole command at a glob that matches nothing",
-        "Quote arguments that hold `*`, `?` or `[` and are meant for the program, URLs too: "
-        "zsh takes them for globs, and stops with `no matches found`.",
-    ),
-}
-
-
-def shell_rule(cause: tuple[str, ...]) -> tuple[str, Fix] | None:
-    """The title and remedy of a fault that follows from how shells work."""
-    if cause[0] != ErrorType.SHELL_SYNTAX or cause[1] not in _SHELL_RULES or len(cause) > 2:
-        return None
-    title, text = _SHELL_RULES[cause[1]]
-    basis = "This is how the shell treats such a command, whatever the program."
-    return title, Fix(text=text, basis=basis, personal=cause[1] == GLOB)
+_SAMPLE = 20
 
 
 def subject_of(occurrences: Sequence[Occurrence]) -> str:
-    """The command, with what varied left open, or the tool."""
-    newest = occurrences[-1]
-    if "tool" in newest.details:
-        return str(newest.details["tool"])
-    shell_calls = [each for each in occurrences if "tool" not in each.details]
-    return template([first_command(each.action) for each in reversed(shell_calls[-20:])])
+    """The commonest command, as far as it is the same in every run, or the tool."""
+    if "tool" in occurrences[-1].details:
+        return str(occurrences[-1].details["tool"])
+    return runnable(_usual_command(occurrences))
+
+
+def _usual_command(occurrences: Sequence[Occurrence]) -> Words:
+    shell_calls = [each for each in occurrences if "tool" not in each.details][-_SAMPLE:]
+    commands = [first_command(portable(each.action)) for each in reversed(shell_calls)]
+    usual = Counter(each.name[:2] for each in commands).most_common(1)[0][0]
+    alike = [each for each in commands if each.name[:2] == usual]
+    words = template(alike if len(alike) > 1 else commands)
+    return words if len(" ".join(words)) <= 80 else (*alike[0].name, OPEN)
 
 
 def message_of(occurrences: Sequence[Occurrence]) -> str:
-    newest = occurrences[-1]
-    message = str(newest.details.get("message") or newest.result)
-    message = re.sub(r"^(?:\S*sh|\(eval\))(?::\d+|: line \d+|: \d+)?: ", "", message)
-    message = message.removeprefix("E ")
-    return re.split(r"(?<=[a-z]{3})[.,;] (?=[A-Z]|see\b)", message)[0].rstrip(".")
+    """The commonest line that holds the error, up to the end of its first sentence."""
+    said = (str(each.details.get("message") or each.result) for each in reversed(occurrences))
+    message = Counter(said).most_common(1)[0][0]
+    if re.match(r"\S*sh:|\(eval\)", message):
+        message = re.sub(f"^{SHELL_PREFIX}", "", message)
+    message = re.sub(r" from '[^']*'?$", "", message.removeprefix("E "))
+    return portable(re.split(r"(?<=[a-z]{3})[.,;] (?=[A-Z]|see\b)", message)[0].rstrip("."))
 
 
-def fix_of(occurrences: Sequence[Occurrence], agreement: Agreement) -> Fix:
-    recovery, avoid = agreement.recovery, subject_of(occurrences)
-    error = code(message_of(occurrences), 90)
-    tool = "tool" in occurrences[-1].details
-    use, personal = recovery.text, False
+def fixes_of(occurrences: Sequence[Occurrence], agreement: Agreement) -> list[Fix]:
+    """The wordings to back-test, the firmest first. None where the cure cannot be told whole."""
+    recovery, subject = agreement.recovery, subject_of(occurrences)
+    error = code(message_of([each for each, _ in agreement.pairs]), 100)
+    use, avoid = portable(recovery.text), subject
     match recovery.kind:
         case _K.VARIANT:
-            avoid, use = _pair(occurrences, agreement)
-            text = f"Run {code(use)}, not {code(avoid)}, which fails with {error}."
-            renamed = same_program(first_command(avoid), first_command(use))
-            personal = renamed or bool(_DIALECT.search(error))
-        case _K.PREREQUISITE if tool:
-            text = f"Call {code(use)} on a file before {code(avoid)}, or that fails with {error}."
+            return _variant_fixes(occurrences, agreement, error)
         case _K.PREREQUISITE:
-            use = template([first_command(each.text) for _, each in agreement.pairs[:20]])
-            text = f"Run {code(use)} before {code(avoid)}, which otherwise fails with {error}."
+            installs = occurrences[0].cause[0] in (_E.COMMAND_NOT_FOUND, _E.MISSING_MODULE)
+            lead = "In a fresh checkout, run" if installs else "Run"
+            text = f"{lead} {code(use)} before {code(avoid)}, which otherwise fails with {error}."
         case _K.FOLDER:
             place = "the repository's root" if use == "." else code(use)
             text = f"Run {code(avoid)} from {place}; elsewhere it fails with {error}."
         case _K.PATH:
-            avoid = recovery.replaces or avoid
+            avoid = portable(recovery.replaces or avoid)
             text = f"Use {code(use)}, not {code(avoid)}, which does not exist."
         case _K.ARGUMENT:
             text = _argument_text(avoid, agreement, error)
-    by_client = (tool and recovery.kind is not _K.PATH) or recovery.kind is _K.ARGUMENT
-    in_many_projects = len({each.project for each in occurrences}) > 1
+    return [_fix(text, avoid, use, occurrences, agreement, recovery.kind)]
+
+
+def _fix(
+    text: str,
+    avoid: str,
+    use: str,
+    occurrences: Sequence[Occurrence],
+    agreement: Agreement,
+    kind: RecoveryKind,
+) -> Fix:
+    by_client = agreement.recovery.kind is _K.ARGUMENT
+    renamed = kind is _K.VARIANT and variants.same_program(first_command(avoid), first_command(use))
     return Fix(
         text=text,
         basis=f"It worked after the failure in {agreement.runs} of "
         f"{count(count_runs(occurrences), 'run')}.",
-        exact=not (tool and recovery.kind is _K.PREREQUISITE),
-        kind=recovery.kind,
+        exact=True,
+        kind=kind,
         avoid=avoid,
         use=use,
-        personal=personal
-        or bool(_OUTSIDE.search(use))
-        or (by_client and tool and in_many_projects),
+        personal=renamed or bool(_OUTSIDE.search(use) or _DIALECT.search(text)),
         agents=tuple(sorted({each.source for each in occurrences})) if by_client else (),
     )
 
 
-def _pair(occurrences: Sequence[Occurrence], agreement: Agreement) -> tuple[str, str]:
-    """The failing and the working command, left open in the same places."""
-    pairs = agreement.pairs[:20]
-    others = [each for each in occurrences[-20:] if "tool" not in each.details]
-    failed = [first_command(each.action) for each in [pairs[0][0], *others]]
-    worked = [first_command(recovery.text) for _, recovery in pairs]
-    own = frozenset(
-        word for word in worked[0].words if word.startswith("-") and word not in failed[0].words
-    )
-    # An operand that the working command took over varies as much as it does in the failed ones.
-    carried = [
-        first_command(
-            " ".join(
-                w
-                for w in (*worked[0].assignments, *worked[0].words)
-                if w in each.words or w not in failed[0].words or w == worked[0].words[0]
-            )
-        )
-        for each in failed
-    ]
-    return template(failed), template([*worked, *carried], own)
+def _variant_fixes(
+    occurrences: Sequence[Occurrence], agreement: Agreement, error: str
+) -> list[Fix]:
+    pairs, cause = agreement.pairs[:_SAMPLE], occurrences[0].cause
+    failed = [first_command(portable(each.action)) for each, _ in pairs]
+    worked = [first_command(portable(recovery.text)) for _, recovery in pairs]
+    launcher = variants.launcher(failed[0], worked[0])
+    avoid: Words
+    use: Words | None
+    if launcher and cause == (_E.COMMAND_NOT_FOUND, failed[0].program):
+        # A program that is missing is missing whatever it is given.
+        avoid, use = (failed[0].words[0], OPEN), (*launcher, OPEN)
+    else:
+        others = (first_command(portable(each.action)) for each in occurrences[-_SAMPLE:])
+        alike = [each for each in others if each.program == failed[0].program]
+        avoid = template(failed if agreement.runs > 1 else [*failed, *alike])
+        use = carried_over(avoid, failed[0], worked, agreement.runs > 1)
+    if use is None or use == avoid:
+        return []
+    shapes = " ".join(avoid), " ".join(use), occurrences, agreement
+    texts = _variant_texts(avoid, use, error)
+    return [_fix(text, *shapes, kind) for text, kind in texts]
+
+
+def _variant_texts(avoid: Words, use: Words, error: str) -> list[tuple[str, RecoveryKind]]:
+    dropped = [word for word in avoid if word not in use and word != OPEN]
+    added = [word for word in use if word not in avoid and word != OPEN]
+    old, new = runnable(avoid), runnable(use)
+    base = code(runnable(tuple(word for word in avoid if word not in dropped)))
+    if dropped and all(word.startswith("-") for word in (*dropped, *added)):
+        flags = code(" ".join(dropped))
+        if added:
+            text = f"Give {base} {code(' '.join(added))}, not {flags}, which fails with {error}."
+        else:
+            text = f"Leave {flags} out of {base}: with it, the command fails with {error}."
+        return [(text, _K.VARIANT)]
+    if not added:
+        return []
+    if not set(added) <= set(new.split()):
+        new = " ".join(word for word in use if word != OPEN)
+    texts = [(f"Run {code(new)}, not {code(old)}, which fails with {error}.", _K.VARIANT)]
+    if not dropped and all(re.match(r"\w+=", word) for word in added):
+        # A variable does no harm where it is not needed, so it need not claim to be needed always.
+        text = f"Set {code(' '.join(added))} for {base}, which can otherwise fail with {error}."
+        texts.append((text, _K.ARGUMENT))
+    return texts
 
 
 def _argument_text(subject: str, agreement: Agreement, error: str) -> str:

@@ -1,24 +1,40 @@
-"""Finds what the agent did after a failure that worked. Other runs decide if it was the fix."""
+"""Finds what the agent changed after a failure, where that alone made the call work.
+
+Other runs and the back-test decide whether it was the cure.
+"""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from woodshed.core.advice import bypasses
+from woodshed.core.checks import Purpose, purpose_of
 from woodshed.core.events import Action, ToolCall
 from woodshed.core.findings import Recovery, RecoveryKind
 from woodshed.core.shell import Command
-from woodshed.core.signatures import ErrorType
+from woodshed.core.signatures import ErrorType, Signature
 from woodshed.loop.diagnose.attempts import Attempt, Failure
 from woodshed.loop.diagnose.failures import variants
-from woodshed.loop.diagnose.failures.causes import ORDINARY, missing_path, relative, relative_path
+from woodshed.loop.diagnose.failures.causes import (
+    ORDINARY,
+    missing_path,
+    portable,
+    relative,
+    relative_path,
+)
+from woodshed.loop.diagnose.failures.folders import folder_of
+from woodshed.loop.diagnose.failures.variants import CERTAIN, LIKELY, POSSIBLE
 
 WINDOW = 12
 """How many calls after a failure may hold its recovery."""
 
-_K = RecoveryKind
-_UNMOVED_BY_EDITS = {ErrorType.COMMAND_NOT_FOUND, ErrorType.UNKNOWN_TASK, ErrorType.BAD_OPTION}
-_PLAIN = 0.6
+_E, _K = ErrorType, RecoveryKind
+_UNMOVED_BY_EDITS = {_E.COMMAND_NOT_FOUND, _E.BAD_OPTION}
+_PREPARES_NOTHING = {"git", "gh", "curl", "mkdir", "rm", "kill", "pkill", "for", "chmod"}
+"""They change what is checked, or only clear up after one run."""
+
+Step = tuple[Attempt, Command]
 
 
 @dataclass
@@ -43,7 +59,7 @@ class Aftermath:
     @property
     def recovered_at(self) -> int | None:
         best = max(self.recoveries, key=lambda each: each.affinity, default=None)
-        return self.indexes[best.event] if best and best.affinity >= 0.3 else None
+        return self.indexes[best.event] if best else None
 
 
 def aftermath_of(
@@ -57,133 +73,127 @@ def aftermath_of(
         _follow_tool(aftermath, failed.call, failure.signature.message, later)
     if path and not aftermath.recoveries:
         _follow_path(aftermath, relative_path(path, root), later, root)
+    if failure.signature.type is _E.REFUSED:
+        return Aftermath(bypass=aftermath.bypass)  # Whatever worked next got round the refusal.
     return aftermath
 
 
 def _follow_command(
     found: Aftermath, failed: Attempt, failure: Failure, later: Sequence[Attempt], root: str | None
 ) -> None:
-    broken, kind = failure.command, failure.signature.type
+    broken, error = failure.command, failure.signature
     assert broken is not None
-    edited, between = False, list[tuple[Attempt, Command]]()
-    for attempt, command in _successes(later):
+    red = error.type in ORDINARY and error.type is not _E.MISSING_PATH
+    edited, between = False, list[Step]()
+    for attempt, command in _successes(later, even_if_red=not red):
         if command is None or command.edits:
             edited = True
         elif variants.same(broken, command) and broken.wrappers == command.wrappers:
             found.edited_away = edited and not found.recoveries
             if not edited:
-                _explain_retry(found, failed, broken, (attempt, command), between, root)
+                _explain_retry(found, (failed, broken), error, (attempt, command), between, root)
             return
-        elif variants.bypasses(command) and not variants.bypasses(broken):
+        elif any(variants.same(command, each) for each in failed.commands):
+            continue
+        elif bypasses(command.text) and not bypasses(broken.text):
             found.bypass = found.bypass or command.text
-        else:
-            affinity = variants.affinity(broken, command, failed.call.output or "")
-            if _may_be_variant(broken, command, kind, edited) and (
-                affinity >= 0.3 or (affinity and not between)
-            ):
-                key, text = variants.key_of(broken, command), relative(command.text, root)
+            between.append((attempt, command))
+        elif not command.looks or broken.looks:
+            affinity = variants.affinity(broken, command, error, failed.call.output or "", red)
+            # With another change in between, nobody can tell which one helped.
+            alone = not (between or edited) or (
+                affinity == CERTAIN and error.type in _UNMOVED_BY_EDITS
+            )
+            if affinity and alone and (key := variants.key_of(broken, command)):
+                text = relative(command.text, root)
                 found.add(attempt, _K.VARIANT, *key, text=text, affinity=affinity)
-                if affinity == 1 or (affinity >= _PLAIN and broken.name == command.name):
+                if affinity == CERTAIN or broken.name == command.name:
                     return
-            if not command.looks and not any(
-                variants.same(command, each) for each in failed.commands
-            ):
+            if not command.looks:
                 between.append((attempt, command))
 
 
-def _successes(later: Sequence[Attempt]) -> Iterator[tuple[Attempt, Command | None]]:
-    """Each command that worked, and None for an edit."""
+def _successes(
+    later: Sequence[Attempt], even_if_red: bool
+) -> Iterator[tuple[Attempt, Command | None]]:
+    """Each command that did its job, and None for an edit."""
     for attempt in later:
         if attempt.call.action is Action.EDIT and attempt.edits:
             yield attempt, None
-        elif attempt.worked:
+        elif attempt.worked or (even_if_red and attempt.ran):
             for command in attempt.commands:
                 if not command.nested and (command.edits or not command.piped):
                     yield attempt, command
 
 
-def _may_be_variant(broken: Command, other: Command, kind: ErrorType, edited: bool) -> bool:
-    if kind in ORDINARY:
-        whole = variants.only_wraps(broken, other) or variants.checks_the_same(broken, other)
-        return whole and not edited and not broken.looks
-    if variants.narrows(broken, other):
-        return False
-    return kind in _UNMOVED_BY_EDITS or not edited or broken.name != other.name
-
-
 def _explain_retry(
     found: Aftermath,
-    failed: Attempt,
-    broken: Command,
-    retry: tuple[Attempt, Command],
-    between: Sequence[tuple[Attempt, Command]],
+    first: Step,
+    error: Signature,
+    retry: Step,
+    between: Sequence[Step],
     root: str | None,
 ) -> None:
     """The same command worked, so what came between prepared it and did not replace it."""
-    attempt, command = retry
-    found.recoveries = [each for each in found.recoveries if each.affinity == 1]
-    before, after = _folder(failed.call, broken, root), _folder(attempt.call, command, root)
+    (failed, broken), (attempt, command) = first, retry
+    found.recoveries = []
+    before, after = folder_of(failed.call, broken, root), folder_of(attempt.call, command, root)
     limits = [
         {name: value for name, value in call.arguments.items() if "timeout" in name}
         for call in (failed.call, attempt.call)
     ]
-    if before != after:
-        found.add(attempt, _K.FOLDER, "cd", after, text=after, affinity=0.8)
-    elif (
-        limits[0] != limits[1]
-        and limits[1]
-        and failed.failure
-        and failed.failure.signature.type is ErrorType.TIMEOUT
-    ):
+    if before != after and not between:
+        found.add(attempt, _K.FOLDER, "cd", after, text=after, replaces=before, affinity=LIKELY)
+    elif error.type is _E.TIMEOUT and limits[1] and limits[0] != limits[1]:
         name, value = next(iter(limits[1].items()))
-        found.add(attempt, _K.ARGUMENT, name, text=str(value), affinity=0.8)
-    else:
-        found.retried = not between and not found.bypass
-        for step, prepared in between[-3:]:
+        found.add(attempt, _K.ARGUMENT, name, text=str(value), affinity=LIKELY)
+    elif not found.bypass:
+        found.retried = not between
+        steps = [each for each in between if _may_prepare(each[1], error, len(between))]
+        for step, prepared in steps[-2:]:
             text = relative(prepared.text, root)
-            key = prepared.name if len(prepared.name) > 1 else tuple(text.split("=")[0].split()[:2])
+            known = bool(error.cause and error.cause.prepares) and len(steps) == 1
             named = variants.suggested(prepared, failed.call.output or "")
-            found.add(step, _K.PREREQUISITE, *key, text=text, affinity=0.9 if named else 0.5)
+            affinity = CERTAIN if named else LIKELY if known else POSSIBLE
+            found.add(step, _K.PREREQUISITE, text, text=text, affinity=affinity)
 
 
-def _folder(call: ToolCall, command: Command, root: str | None) -> str:
-    start = (call.folder or root or ".").replace("\\", "/")
-    folder = posixpath.normpath(posixpath.join(start, command.folder or "."))
-    return relative_path(folder, root and root.replace("\\", "/"))
+def _may_prepare(step: Command, error: Signature, steps: int) -> bool:
+    """It is the kind of step that removes this cause or, for an unknown one, the only step."""
+    if error.cause and error.cause.prepares:
+        return error.cause.is_prepared_by(step.text)
+    checks = purpose_of(step) not in (None, Purpose.BUILD)
+    return steps == 1 and not checks and step.program not in _PREPARES_NOTHING
 
 
 def _follow_path(found: Aftermath, path: str, later: Sequence[Attempt], root: str | None) -> None:
-    name = posixpath.basename(path.rstrip("/"))
+    """The same name in another folder, or with another ending."""
+    folder, name = posixpath.split(path)
+    stem = posixpath.join(folder, name.rpartition(".")[0] or name)
     for attempt in later:
         words = [value for command in attempt.commands for value in command.values]
         for used in (*attempt.call.paths, *words) if attempt.worked else ():
             used = relative_path(used, root)
-            if used.endswith(f"/{name}") and not re.search(r"[\s*:]", used):
-                if used != path:
-                    used = re.sub(r"^(?:/home/[^/]+|/Users/[^/]+|\$HOME)/", "~/", used)
-                    plain = "/" in path and used.endswith(f"/{path}")
-                    affinity = 0.9 if plain else 0.5
-                    found.add(attempt, _K.PATH, used, text=used, replaces=path, affinity=affinity)
+            if used == path:
+                found.edited_away = True
+                return
+            renamed = used.rpartition(".")[0] == stem
+            if (renamed or used.endswith(f"/{name}")) and not re.search(r"[\s*:]", used):
+                text = portable(used)
+                found.add(attempt, _K.PATH, text, text=text, replaces=path, affinity=LIKELY)
                 return
 
 
 def _follow_tool(found: Aftermath, call: ToolCall, message: str, later: Sequence[Attempt]) -> None:
-    """For other tools than a shell: a changed argument, or another tool on the file first."""
-    prepared = None
+    """For other tools than a shell: the same call with an argument that the error names changed."""
     for attempt in later:
         other = attempt.call
-        if not attempt.worked or other.paths != call.paths:
+        if not attempt.worked or (other.tool, other.paths) != (call.tool, call.paths):
             continue
-        if other.tool != call.tool:
-            prepared = prepared or (attempt if call.paths else None)
-        elif prepared:
-            tool = prepared.call.tool
-            found.add(prepared, _K.PREREQUISITE, tool, text=tool, affinity=0.5)
+        if other.arguments == call.arguments:
+            found.retried = attempt is later[0]
             return
-        elif other.arguments == call.arguments:
-            found.retried = True
-            return
-        elif _changed_arguments(found, call, call.output or message, attempt):
+        if _changed_arguments(found, call, call.output or message, attempt):
             return
 
 
@@ -191,12 +201,15 @@ def _changed_arguments(found: Aftermath, call: ToolCall, output: str, attempt: A
     before, after = call.arguments, attempt.call.arguments
     for name in sorted(before.keys() | after.keys()):
         old, new = before.get(name), after.get(name)
-        if old == new or len(str(new)) > 100:
+        # A number that worked is one choice among many, and no rule.
+        if old == new or len(str(new)) > 100 or isinstance(new, int | float):
             continue
         if isinstance(old, str) and isinstance(new, str) and old and old in output and old in new:
-            found.add(attempt, _K.ARGUMENT, name, text=new, replaces=old, affinity=0.8)
+            found.add(attempt, _K.ARGUMENT, name, text=new, replaces=old, affinity=LIKELY)
         elif re.search(rf"\b{re.escape(name)}\b", output) or (old and str(old) in output):
             text = "" if new is None else str(new)
             replaces = None if old is None else str(old)
-            found.add(attempt, _K.ARGUMENT, name, text, text=text, replaces=replaces, affinity=0.5)
+            found.add(
+                attempt, _K.ARGUMENT, name, text, text=text, replaces=replaces, affinity=POSSIBLE
+            )
     return bool(found.recoveries)

@@ -1,28 +1,22 @@
 """Judges whether one command is another go at what a failed one tried."""
 
 import re
+from collections.abc import Sequence
 
 from woodshed.core.checks import purpose_of
 from woodshed.core.shell import Command
+from woodshed.core.signatures import ErrorType, Signature
 
-_BYPASS = re.compile(
-    r"(?:^|\s)(?:sudo|doas|--no-verify|--force(?:-\S+)?|--insecure|--no-gpg-sign|--admin|--hard"
-    r"|--break-system-packages|--no-check-certificate|--dangerously\S*|--passWithNoTests"
-    r"|--no-sandbox|--skip-(?:tests?|checks?|hooks?)|-DskipTests|HUSKY=0|LEFTHOOK=0|SKIP=\S+"
-    r"|NODE_TLS_REJECT_UNAUTHORIZED=0|GIT_SSL_NO_VERIFY=\S+|core\.hooksPath=\S+)(?:\s|$)"
-    r"|^git (?:push|add|clean|checkout)\b.* -\w*f\b|^git commit\b.* -n\b|^curl\b.* -\w*k\b"
-    r"|^rm -\w*r|^chmod (?:-R )?777|^p?kill"
-)
+_E = ErrorType
 _SELECTORS = set(
-    "-k -m -t -g -u -x -run -short --lf --last-failed --deselect --ignore --grep --filter "
-    "--skip --exclude --fix --write --update --updateSnapshot --update-snapshots "
+    "-k -t -g -u -x -run -short --lf --last-failed --deselect --ignore --grep --filter "
+    "--skip --exclude --fix --write --update --updateSnapshot --update-snapshots --list --ui "
     "--snapshot-update --testNamePattern --testPathPattern --collect-only --co --dry-run".split()
 )
+_ANOTHER_WAY_IN = (_E.UNKNOWN_TASK, _E.COMMAND_NOT_FOUND, _E.WRONG_VERSION, _E.MISSING_VARIABLE)
 
-
-def bypasses(command: Command) -> bool:
-    """It gets past a safeguard, or destroys something. That is never taught."""
-    return _BYPASS.search(command.text) is not None
+CERTAIN, LIKELY, POSSIBLE = 1.0, 0.6, 0.3
+"""How plainly a command is another go. One run's word is taken only for `CERTAIN`."""
 
 
 def same(first: Command, second: Command) -> bool:
@@ -35,38 +29,6 @@ def same_program(first: Command, second: Command) -> bool:
     return first.values[0] != second.values[0] and old in (new, new.removeprefix("g"))
 
 
-def narrows(failed: Command, other: Command) -> bool:
-    """It passes by checking less, or by rewriting what it checks."""
-    return purpose_of(failed) is not None and bool(
-        (other.flags - failed.flags) & _SELECTORS - {"-m"}
-    )
-
-
-def only_wraps(failed: Command, other: Command) -> bool:
-    """The same job in full, under another program, a runner, a variable or one more option."""
-    moved = failed.program == other.program
-    if (moved or len(failed.values) > 1) and failed.values[1:] == other.values[1:]:
-        return failed.looks or not other.looks
-    if other.values[-len(failed.values) :] == failed.values:
-        return failed.looks or not other.looks
-    added = [value for value in other.values if value not in failed.values]
-    whole = set(failed.values) < set(other.values) and failed.name == other.name
-    options = all(value.startswith("-") or value.isdigit() for value in added)
-    return whole and options and not narrows(failed, other)
-
-
-def checks_the_same(failed: Command, other: Command) -> bool:
-    """Another way into the same kind of check, such as `make test` for `pytest`, in full."""
-    picks = set(other.values[len(other.name) :]) - set(failed.values)
-    purpose = purpose_of(failed)
-    return (
-        purpose is not None
-        and purpose == purpose_of(other)
-        and failed.name != other.name
-        and not picks
-    )
-
-
 def suggested(command: Command, error_output: str) -> bool:
     """The error itself says to run it."""
     name = re.escape(" ".join(command.name))
@@ -74,40 +36,87 @@ def suggested(command: Command, error_output: str) -> bool:
     return re.search(hint, error_output) is not None
 
 
-def affinity(failed: Command, other: Command, error_output: str) -> float:
-    """From 0, for an unrelated command, to 1, for the same one under another name."""
-    if other.program == "cd" or (other.looks and not failed.looks):
+def launcher(failed: Command, other: Command) -> tuple[str, ...] | None:
+    """The words that the other command has in place of the failed program, such as `uv run x`."""
+    if same_program(failed, other) or (
+        failed.program == other.program and failed.values[0] != other.values[0]
+    ):
+        return other.words[:1]
+    places = [at for at, value in enumerate(other.values) if value.endswith(failed.program)]
+    places = [at for at in places if re.split(r"[/\\]", other.values[at])[-1] == failed.program]
+    if not places or not places[-1] or (other.looks and not failed.looks):
+        return None
+    end = places[-1] + 1
+    same_job = other.values[end : end + 1] == failed.values[1:2]
+    runs_it = not {"run", "exec", "x", "--", "-m", "npx", "bunx", "uvx"}.isdisjoint(
+        other.values[:end]
+    )
+    return other.words[:end] if runs_it or (same_job and end == 2) else None
+
+
+def affinity(failed: Command, other: Command, error: Signature, output: str, red: bool) -> float:
+    """0 for an unrelated command. With `red`, the failure may be a check that found a fault."""
+    if other.program == "cd" or (other.looks and not failed.looks) or _narrows(failed, other):
         return 0
-    if same_program(failed, other) or only_wraps(failed, other):
-        return 1
-    if failed.name == other.name:
-        return 0.8 if failed.flags != other.flags else 0.3
-    if other.name != failed.name[: len(other.name)] and suggested(other, error_output):
-        return 0.9
+    if launcher(failed, other):
+        same_job = other.values[-len(failed.values) :][1:] == failed.values[1:]
+        return CERTAIN if same_job or error.type is _E.COMMAND_NOT_FOUND else 0
+    if _is_within(failed.values, other.values):
+        added = [value for value in other.values if value not in failed.values]
+        return CERTAIN if not added else 0 if red and _picks(failed, other) else LIKELY
+    if not red and failed.name == other.name and failed.flags != other.flags:
+        return _changed_flags(failed, other, error)
+    if failed.name[: len(other.name)] != other.name and suggested(other, output):
+        return CERTAIN
+    return _another_way_in(failed, other, error, red)
+
+
+def _changed_flags(failed: Command, other: Command, error: Signature) -> float:
+    dropped = failed.flags - other.flags
+    if error.type is _E.BAD_OPTION and error.subject:
+        return CERTAIN if error.subject in dropped else 0
+    operands = {value for value in failed.values if not value.startswith("-")}
+    return LIKELY if operands <= set(other.values) else 0
+
+
+def _another_way_in(failed: Command, other: Command, error: Signature, red: bool) -> float:
+    """Such as `make test` for `pytest`."""
     purposes = purpose_of(failed), purpose_of(other)
+    if failed.name == other.name or (all(purposes) and purposes[0] != purposes[1]):
+        return 0
     if all(purposes):
-        return 0.6 if purposes[0] == purposes[1] else 0
-    pieces = _pieces(failed)
-    shared = len(pieces & _pieces(other)) / max(len(pieces), 1)
-    return round(max(0.7 * shared, 0.3 if failed.program == other.program else 0.05), 2)
+        if error.type in _ANOTHER_WAY_IN:
+            return LIKELY
+        return 0 if _picks(failed, other) else POSSIBLE
+    renamed = error.type is _E.UNKNOWN_TASK and failed.program == other.program
+    return POSSIBLE if renamed and not red else 0
+
+
+def _narrows(failed: Command, other: Command) -> bool:
+    """It passes by checking less, or by rewriting what it checks."""
+    return purpose_of(failed) is not None and bool((other.flags - failed.flags) & _SELECTORS)
+
+
+def _picks(failed: Command, other: Command) -> bool:
+    """It names files or tests that the failed command did not."""
+    operands = set(other.values[len(other.name) :]) - set(failed.values)
+    return any(not value.startswith("-") for value in operands)
+
+
+def _is_within(part: Sequence[str], whole: Sequence[str]) -> bool:
+    rest = iter(whole)
+    return part[0] == whole[0] and all(word in rest for word in part)
 
 
 def key_of(failed: Command, other: Command) -> tuple[str, ...]:
     """What is new in the other command, without the operands that differ from run to run."""
-    new = [other.values[0], *(word for word in other.name[1:] if word not in failed.values)]
-    new += sorted(
-        each.partition("=")[0] for each in set(other.assignments) - set(failed.assignments)
+    new = sorted(
+        each.partition("=")[0] + "=" for each in set(other.assignments) - set(failed.assignments)
     )
-    if failed.name == other.name and failed.values[0] == other.values[0] and len(new) == 1:
-        new += sorted(other.flags - failed.flags) or sorted(
-            f"no {flag}" for flag in failed.flags - other.flags
-        )
-        if len(new) == 1:
-            new += [value for value in other.values if value not in failed.values]
-    return tuple(new)
-
-
-def _pieces(command: Command) -> set[str]:
-    return {
-        piece for value in command.values for piece in re.findall(r"[a-z0-9]+", value[:40].lower())
-    }
+    if words := launcher(failed, other):
+        return *new, *words
+    new += [word for word in other.name if word not in failed.values]
+    if failed.program == other.program:
+        new += sorted(other.flags - failed.flags)
+        new += sorted(f"no {flag}" for flag in failed.flags - other.flags) if not new else []
+    return tuple(new or (value for value in other.values if value not in failed.values))

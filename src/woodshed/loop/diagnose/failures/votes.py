@@ -1,14 +1,13 @@
-"""Lets the runs vote on which recovery is the fix."""
+"""Lets the runs vote on which recoveries may be the cure."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import mean
 
 from woodshed.core.findings import Occurrence, Recovery
-
-_EVERYDAY = {"git", "gh", "mkdir"}
-"""What agents run next whatever has happened."""
+from woodshed.core.signatures import ErrorType
+from woodshed.loop.diagnose.failures.causes import ORDINARY
+from woodshed.loop.diagnose.failures.variants import CERTAIN
 
 
 @dataclass(frozen=True)
@@ -26,31 +25,20 @@ class Agreement:
 
     @property
     def affinity(self) -> float:
-        return mean(recovery.affinity for _, recovery in self.pairs)
+        return max(recovery.affinity for _, recovery in self.pairs)
 
 
-def agreed_recovery(occurrences: Sequence[Occurrence]) -> Agreement | None:
+def agreed_recoveries(occurrences: Sequence[Occurrence]) -> list[Agreement]:
+    """The best supported first. It takes two runs, unless one plainly answers the cause."""
     ballots: dict[object, list[tuple[Occurrence, Recovery]]] = defaultdict(list)
     for occurrence in reversed(occurrences):
         for recovery in occurrence.recoveries:
             ballots[recovery.kind, recovery.key].append((occurrence, recovery))
-    voters = len(
-        {each.root for each in occurrences if any(r.affinity >= 0.3 for r in each.recoveries)}
-    )
-    credible = [each for each in map(Agreement, ballots.values()) if _credible(each, voters)]
-    return max(credible, key=lambda each: each.runs * each.affinity, default=None)
-
-
-def _credible(agreement: Agreement, voters: int) -> bool:
-    """The less a recovery looks like the call that failed, the more runs must agree on it."""
-    if agreement.runs * 2 < voters:
-        return False
-    if agreement.affinity >= 0.9:
-        return True
-    if agreement.affinity >= 0.3 and agreement.runs >= 2:
-        return (
-            agreement.affinity > 0.3
-            or agreement.recovery.key[0] not in _EVERYDAY
-            or agreement.runs >= 3
-        )
-    return agreement.runs >= 3 and agreement.recovery.key[0] not in _EVERYDAY
+    voters = len({each.root for each in occurrences if each.recoveries})
+    known = occurrences[0].cause[0] not in (*ORDINARY, ErrorType.OTHER)
+    credible = [
+        each
+        for each in map(Agreement, ballots.values())
+        if each.runs * 4 >= voters and (each.runs > 1 or (known and each.affinity == CERTAIN))
+    ]
+    return sorted(credible, key=lambda each: -each.runs * each.affinity)

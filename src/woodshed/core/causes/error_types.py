@@ -1,0 +1,32 @@
+"""The types of error that every cause belongs to."""
+
+from enum import StrEnum
+
+
+class ErrorType(StrEnum):
+    COMMAND_NOT_FOUND = "command not found"
+    UNKNOWN_TASK = "unknown task or subcommand"
+    BAD_OPTION = "bad option or argument"
+    MISSING_MODULE = "missing module"
+    MISSING_VARIABLE = "missing environment variable"
+    WRONG_VERSION = "wrong version of a program"
+    WRONG_FOLDER = "wrong working folder"
+    OUT_OF_DATE = "generated file out of date"
+    SHELL_SYNTAX = "shell syntax"
+    SERVICE_DOWN = "local service down"
+    OUTAGE = "network or service outage"
+    CONFLICT = "merge conflict"
+    PERMISSION = "permission denied"
+    REFUSED = "refused by a rule or hook"
+    CODE_ERROR = "error in the code"
+    FAILED_CHECK = "failed test or check"
+    MISSING_PATH = "missing file"
+    TOO_LARGE = "file too large to read"
+    UNREAD_FILE = "edit before read"
+    STALE_EDIT = "edit did not apply"
+    TIMEOUT = "timeout"
+    SILENT = "no match or no message"
+    REJECTED = "rejected by the user"
+    COLLATERAL = "cancelled with a sibling"
+    GUARDED = "stopped by a guard"
+    OTHER = "other"

@@ -1,0 +1,196 @@
+"""Checks a fix against the checkout: what it names must exist, and the instructions must agree."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from woodshed.core import advice, shell
+from woodshed.core.components import Edit
+from woodshed.core.errors import WoodshedError
+from woodshed.core.findings import Finding, Fix, RecoveryKind, Severity
+from woodshed.core.records import fingerprint
+from woodshed.core.shell import Command
+from woodshed.core.text import code
+from woodshed.integrations import git
+from woodshed.integrations.agents.instruction_files import instruction_files
+from woodshed.integrations.documents import read_text
+
+_K = RecoveryKind
+_INSIDE = re.compile(r"(?![/~]|\.\.|\w:)[\w./@ -]+")
+_OUR_BLOCK = re.compile(r"(?s)<!-- woodshed:begin.*?<!-- woodshed:end -->")
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_MAX_MANIFESTS = 300
+
+
+@dataclass
+class CheckoutTest:
+    """Everything is read on first use, so a diagnosis with no fixes costs nothing."""
+
+    root: Path
+    projects: Sequence[str]
+    """The names that its runs are filed under."""
+
+    def is_of(self, projects: Iterable[str]) -> bool:
+        return not set(self.projects).isdisjoint(projects)
+
+    @cached_property
+    def state(self) -> str:
+        """Changes with a commit, and with an edit of an instruction file."""
+        return fingerprint(str(self.root), self._git("rev-parse", "HEAD"), self._lines)
+
+    def checked(self, finding: Finding) -> Finding:
+        """With its fix taken away, or turned into an edit of the line that causes the failure."""
+        fix = finding.fix
+        if fix is None or isinstance(fix.component, Edit) or not self.is_of(finding.projects):
+            return finding
+        if reason := self._absent(fix):
+            gone = fix.kind is _K.PATH
+            severity = Severity.LOW if gone else finding.severity
+            return _without_fix(replace(finding, severity=severity), reason)
+        if edit := self._edit(fix):
+            text = f"In {edit.path}, change {code(_plain(fix.avoid))} to {code(_plain(fix.use))}."
+            title = f"{finding.title}, though {edit.path} names it"
+            fix = replace(fix, text=text, component=edit, personal=False)
+            return replace(finding, title=title, fix=fix, recommendation=text)
+        reason = self._contradiction(fix)
+        return _without_fix(finding, reason) if reason else finding
+
+    def objection(self, fix: Fix) -> str | None:
+        return self._absent(fix) or self._contradiction(fix)
+
+    @cached_property
+    def _tracked(self) -> list[str]:
+        return self._git("ls-files", "-z").split("\0")[:-1]
+
+    def _git(self, *arguments: str) -> str:
+        return (git.output(self.root, *arguments) or b"").decode(errors="replace")
+
+    @cached_property
+    def _lines(self) -> list[tuple[str, str]]:
+        """The lines that people wrote and that name something, each with its file."""
+        return [
+            (str(file.path), line)
+            for file in instruction_files(self.root)
+            for line in _OUR_BLOCK.sub("", file.text).splitlines()
+            if "`" in line
+        ]
+
+    def _absent(self, fix: Fix) -> str | None:
+        if fix.kind is _K.PATH and fix.avoid and _INSIDE.fullmatch(fix.avoid):
+            if (self.root / fix.avoid).exists():
+                return f"{code(fix.avoid)} exists now."
+            if self._is_ignored(fix.avoid):
+                return f"{code(fix.avoid)} is not committed, so some checkouts may have it."
+        if fix.kind in (_K.PATH, _K.FOLDER) and fix.use and self._lacks(fix.use):
+            return f"The cure names {code(fix.use)}, which this checkout does not have."
+        wanted = (span.text for span in advice.spans(fix.text) if not span.forbidden)
+        for command in (each for text in wanted for each in shell.parse(text)):
+            failing = fix.avoid and advice.is_ruled_out(command, fix.avoid, fix.use)
+            if not failing and (missing := self._missing_script(command)):
+                return f"The cure names {code(missing)}, which this checkout does not have."
+        return None
+
+    def _missing_script(self, command: Command) -> str | None:
+        first, name = command.values[0], command.name
+        if first.startswith("./") and self._lacks(first):
+            return first
+        if name[0] in _PACKAGE_MANAGERS and name[1:2] == ("run",) and len(name) == 3:
+            return " ".join(name) if self._scripts and name[2] not in self._scripts else None
+        if name[0] == "make" and len(name) > 1 and self._makefiles:
+            defined = re.search(
+                rf"(?m)^(?:[^#\n\t:]* )?{re.escape(name[1])}\b[^\n=]*:|^-?include |^%",
+                self._makefiles,
+            )
+            return None if defined else " ".join(name[:2])
+        return None
+
+    def _lacks(self, path: str) -> bool:
+        """A subfolder may hold it, and a build may make it."""
+        path = path.removeprefix("./")
+        if not _INSIDE.fullmatch(path) or (self.root / path).exists() or not self._tracked:
+            return False
+        return not any(
+            each.endswith(f"/{path}") for each in self._tracked
+        ) and not self._is_ignored(path)
+
+    def _is_ignored(self, path: str) -> bool:
+        return bool(self._git("check-ignore", "--", path))
+
+    def _texts(self, *names: str) -> Iterator[str]:
+        paths = [each for each in self._tracked if each.rpartition("/")[2] in names]
+        for path in paths[:_MAX_MANIFESTS]:
+            with suppress(WoodshedError):
+                yield read_text(self.root / path)
+
+    @cached_property
+    def _scripts(self) -> set[str]:
+        scripts: set[str] = set()
+        for text in self._texts("package.json"):
+            with suppress(ValueError, AttributeError, TypeError):
+                scripts |= set(json.loads(text).get("scripts", ()))
+        return scripts
+
+    @cached_property
+    def _makefiles(self) -> str:
+        return "\n".join(self._texts("Makefile", "GNUmakefile", "makefile"))
+
+    def _orders(self, fix: Fix) -> Iterator[tuple[str, str, str]]:
+        """Each file, line and span that asks for what the fix found to fail."""
+        for path, line in self._lines if fix.avoid and fix.use and fix.exact else ():
+            assert fix.avoid is not None
+            for span in advice.spans(line):
+                commands = shell.parse(span.text) if fix.kind is _K.VARIANT else ()
+                named = any(
+                    advice.is_ruled_out(each, fix.avoid, fix.use) and len(each.words) > 1
+                    for each in commands
+                )
+                same_path = fix.kind is _K.PATH and span.text.removeprefix("./") == fix.avoid
+                if (named or same_path) and not span.forbidden and _plain(fix.use) not in line:
+                    yield path, line, span.text
+
+    def _edit(self, fix: Fix) -> Edit | None:
+        old, new = _plain(fix.avoid), _plain(fix.use)
+        for path, line, span in self._orders(fix):
+            start = re.compile(rf"^(\./)?{re.escape(old)}(?= |$)")
+            if (changed := start.sub(lambda found: (found[1] or "") + new, span)) != span:
+                return Edit(id="", path=path, old=line, new=line.replace(span, changed))
+        return None
+
+    def _contradiction(self, fix: Fix) -> str | None:
+        said = {
+            span.text: span.forbidden
+            for span in advice.spans(fix.text)
+            if " " in span.text and not (fix.avoid and span.text == _plain(fix.avoid) and fix.exact)
+        }
+        for path, line in self._lines if said else ():
+            for span in advice.spans(line):
+                if said.get(span.text, span.forbidden) != span.forbidden and self._only(span):
+                    verb = "forbids" if span.forbidden else "asks for"
+                    return f"{path} {verb} {code(span.text, 60)}, and a fix never contradicts it."
+        for path, _, order in self._orders(fix):
+            return f"{path} asks for {code(order, 60)}, which fails: change that line."
+        return None
+
+    def _only(self, span: advice.Span) -> bool:
+        """No other line speaks of it the other way, as one that forbids it only at times would."""
+        opposite = span._replace(forbidden=not span.forbidden)
+        return not span.forbidden or all(
+            opposite not in advice.spans(line) for _, line in self._lines
+        )
+
+
+def _plain(template: str | None) -> str:
+    return (template or "").replace(" …", "")
+
+
+def _without_fix(finding: Finding, reason: str) -> Finding:
+    told = finding.fix and finding.fix.text in (finding.recommendation or "")
+    return replace(
+        finding, fix=None, no_fix=reason, recommendation=None if told else finding.recommendation
+    )

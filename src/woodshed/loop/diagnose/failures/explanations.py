@@ -1,0 +1,218 @@
+"""Says what a cause is and, where that follows from the cause alone, what cures it."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from woodshed.core.causes.catalogue import Catalogue, Cause
+from woodshed.core.findings import Fix, Occurrence, RecoveryKind
+from woodshed.core.signatures import ErrorType
+from woodshed.core.text import code
+from woodshed.loop.diagnose.attempts import BACKTICKS
+from woodshed.loop.diagnose.evidence import count_runs, grouped
+from woodshed.loop.diagnose.failures.fixes import message_of, subject_of
+from woodshed.loop.diagnose.failures.sightings import DRIFT, UNTOUCHED
+from woodshed.loop.diagnose.failures.templates import first_command
+
+_E = ErrorType
+_KNOWN = "This follows from how the shell, the client or the program works."
+_OUTSIDE = re.compile(r"[/~]|[A-Za-z]:|\.\.")
+_GUESSES_TO_WARN = 4
+
+_FAILS = "{command} fails with {message}"
+_BY_TYPE = {
+    _E.COMMAND_NOT_FOUND: (
+        "{subject} is not installed, but the agent keeps calling it",
+        "Install {subject}, or write down what to run instead.",
+    ),
+    _E.MISSING_MODULE: (
+        "{command} cannot import {subject}",
+        "Install or build {subject} when a checkout is set up, or remove what still imports it.",
+    ),
+    _E.MISSING_VARIABLE: (
+        _FAILS,
+        "Give {subject} a value where {command} loads its settings, or write down how to get one.",
+    ),
+    _E.SERVICE_DOWN: (_FAILS, "Write down how to start the service."),
+    _E.REFUSED: (
+        "{command} is refused: {message}",
+        "Write down what the rule expects, so that the first try meets it, or change the rule.",
+    ),
+    _E.TIMEOUT: ("{command} times out", None),
+    _E.SILENT: ("{command} fails without a message", None),
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    title: str
+    fix: Fix | None = None
+    advice: str | None = None
+    """For a person."""
+    complete: bool = False
+    """No cure is to be looked for in the runs."""
+    minor: bool = False
+
+
+def explain(group: Sequence[Occurrence], catalogue: Catalogue) -> Explanation:
+    cause = Counter(each.cause for each in group).most_common(1)[0][0]
+    if DRIFT in {each.cause for each in group}:
+        return _drift(group)
+    if cause == (_E.SHELL_SYNTAX, BACKTICKS):
+        return _backticks()
+    if cause[1:2] == (UNTOUCHED,):
+        return _untouched(group)
+    if special := _SPECIAL.get(cause[0]):
+        return special(group)
+    known = catalogue.by_name.get(group[-1].details.get("known", ""))
+    if known and known.title:
+        return _from_catalogue(known, group)
+    title, advice = _BY_TYPE.get(ErrorType(cause[0]), (_FAILS, None))
+    if "subject" not in group[-1].details:
+        title, advice = (_FAILS, None) if "{subject}" in f"{title}{advice}" else (title, advice)
+    elif cause[0] == _E.COMMAND_NOT_FOUND and not any(cause[1] in each.action for each in group):
+        title = "{command} needs {subject}, which is not installed"
+    return Explanation(_filled(title, group), advice=advice and _filled(advice, group))
+
+
+def _from_catalogue(known: Cause, group: Sequence[Occurrence]) -> Explanation:
+    fix = known.fix and Fix(
+        text=_filled(known.fix, group),
+        basis=_KNOWN,
+        exact=bool(known.avoid and known.use),
+        kind=RecoveryKind.VARIANT if known.avoid else None,
+        avoid=known.avoid,
+        use=known.use,
+        personal=known.personal,
+        agents=tuple(sorted({each.source for each in group})) if known.client else (),
+    )
+    advice = known.advice and _filled(known.advice, group)
+    return Explanation(_filled(known.title or "", group), fix or None, advice, complete=bool(fix))
+
+
+def _subjects(group: Sequence[Occurrence], least: int = 1) -> list[str]:
+    """Those that at least so many runs met, the commonest first."""
+    by_subject = grouped(group, lambda each: str(each.details.get("subject", "")))
+    runs = Counter({name: count_runs(found) for name, found in by_subject.items() if name})
+    return [name for name, number in runs.most_common() if number >= least]
+
+
+def _listed(names: Sequence[str], joined_by: str = "and") -> str:
+    *others, last = (code(name, 90) for name in names)
+    return f"{', '.join(others)} {joined_by} {last}" if others else last
+
+
+def _filled(text: str, group: Sequence[Occurrence]) -> str:
+    subjects = _subjects(group) or ["it"]
+    values = {
+        "subject": lambda: code(subjects[0], 60),
+        "subjects": lambda: _listed(subjects[:3]),
+        "command": lambda: code(subject_of(group), 60),
+        "message": lambda: code(message_of(group), 100),
+    }
+    return re.sub(rf"\{{({'|'.join(values)})\}}", lambda found: values[found[1]](), text)
+
+
+def _backticks() -> Explanation:
+    text = (
+        "Never put backticks inside a double-quoted shell argument: the shell runs them. "
+        "Use single quotes, or pass the text in a file or a `<<'EOF'` heredoc."
+    )
+    title = "Backticks inside double quotes get run by the shell"
+    return Explanation(title, Fix(text=text, basis=_KNOWN), complete=True)
+
+
+def _drift(group: Sequence[Occurrence]) -> Explanation:
+    drifted = [each for each in group if each.cause == DRIFT]
+    folders = (_subjects(drifted, 2) or _subjects(drifted))[:2]
+    text = (
+        f"The shell's working directory is often not where you expect, as after a `cd` into "
+        f"{_listed(folders, 'or')}. Use absolute paths, or start the command with "
+        '`cd "$(git rev-parse --show-toplevel)"` and give paths from the root.'
+    )
+    homes = Counter(
+        (first_command(each.action).program, recovery.text)
+        for each in group
+        for recovery in each.recoveries
+        if each.cause != DRIFT and recovery.kind is RecoveryKind.FOLDER and recovery.text != "."
+    )
+    for (program, folder), times in homes.most_common(1):
+        text += f" Run {code(program)} from {code(folder)}." if times > 1 else ""
+    basis = "In each run the path was there, seen from another folder."
+    title = "Relative paths fail, because the shell is in another working directory"
+    return Explanation(title, Fix(text=text, basis=basis), complete=True)
+
+
+def _untouched(group: Sequence[Occurrence]) -> Explanation:
+    title = _filled("{command} fails in code that the run did not touch: {message}", group)
+    advice = "Mend or silence the error, so that each run does not have to rule it out again."
+    return Explanation(title, advice=advice)
+
+
+def _missing_path(group: Sequence[Occurrence]) -> Explanation:
+    paths = _subjects(group) or [group[0].cause[1]]
+    if len(paths) > 1:
+        folder = code(posixpath.commonpath(paths), 70)
+        title = f"The agent looks for files under {folder} that are not there"
+        advice = (
+            f"Correct the instructions or skills that name paths such as {code(paths[0], 100)}."
+        )
+        return Explanation(title, advice=advice, complete=True)
+    path = code(paths[0], 70)
+    title = f"The agent looks for {path}, which is not there"
+    searches = Counter(first_command(each.action).program for each in group).most_common(1)[0][0]
+    if count_runs(group) < _GUESSES_TO_WARN or _OUTSIDE.match(paths[0]):
+        return Explanation(title, minor=count_runs(group) < _GUESSES_TO_WARN)
+    fix = Fix(
+        text=f"There is no {path} in this repository: do not give it to {code(searches)}.",
+        basis="No run found it.",
+        kind=RecoveryKind.PATH,
+        avoid=paths[0],
+    )
+    return Explanation(title, fix)
+
+
+def _too_large(group: Sequence[Occurrence]) -> Explanation:
+    files = [path for path in _subjects(group, 2) if not _OUTSIDE.match(path)][:3]
+    if not files:
+        title = "Logs and other files are too large to read whole, and the read is refused"
+        return Explanation(title, complete=True, minor=True)
+    verb, them = ("is", "it") if len(files) == 1 else ("are", "them")
+    names = _listed([posixpath.basename(path.replace("\\", "/")) for path in files])
+    fix = Fix(
+        text=f"{_listed(files)} {verb} too large to read whole. Search {them} for what you need, "
+        "and read that part with `offset` and `limit`.",
+        basis="The client refused to read each of them whole in several runs.",
+        agents=tuple(sorted({each.source for each in group})),
+    )
+    return Explanation(f"Reads of {names} are refused as too large", fix, complete=True)
+
+
+def _unread(group: Sequence[Occurrence]) -> Explanation:
+    """The client's own error teaches the general rule. Only a project's sibling files are news."""
+    siblings: Counter[str] = Counter()
+    for in_run in grouped(group, lambda each: each.root).values():
+        paths = {str(each.details.get("subject", "")) for each in in_run}
+        names = Counter(posixpath.basename(path) for path in paths)
+        siblings.update(name for name, number in names.items() if number > 2)
+    copied = [name for name, runs in siblings.most_common(2) if runs > 1]
+    if not copied:
+        title = "Edits are refused because the file has not been read"
+        return Explanation(title, complete=True, minor=True)
+    fix = Fix(
+        text=f"When one change goes into every copy of {_listed(copied, 'or')}, read all the "
+        "copies first, in one batch. A search is no read, and each edit of an unread file fails.",
+        basis="Whole batches of such edits were refused in several runs.",
+        agents=tuple(sorted({each.source for each in group})),
+    )
+    title = f"Batches of edits to the copies of {code(copied[0])} are refused as unread"
+    return Explanation(title, fix, complete=True)
+
+
+_SPECIAL = {
+    _E.MISSING_PATH.value: _missing_path,
+    _E.TOO_LARGE.value: _too_large,
+    _E.UNREAD_FILE.value: _unread,
+}
