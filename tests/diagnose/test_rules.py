@@ -1,7 +1,7 @@
 import pytest
 from support.transcripts import Claude, wrong_test_command
 
-from woodshed.core.statements import standing_rules
+from woodshed.core.sentences import standing_rules
 
 
 def found(workspace, detector):
@@ -18,11 +18,12 @@ def test_a_correction_in_two_runs_and_two_wordings_is_one_rule(workspace, repo, 
     assert (finding.runs, finding.fix.text) == (2, "Use pnpm, not npm.")
 
 
-def test_a_correction_inside_a_rejection_recurs_when_the_agent_does_it_again(workspace, repo, logs):
+def test_a_correction_inside_a_rejection_needs_a_second_run_of_its_own(workspace, repo, logs):
     Claude(repo).rejected("git stash", "do not stash anything").save(logs)
+    Claude(repo, 2).bash("git stash && make").save(logs)
     assert found(workspace, "correction") == []
 
-    Claude(repo, 2).bash("git stash && make").save(logs)
+    Claude(repo, 3).rejected("git stash -u", "do not stash anything").save(logs)
 
     [finding] = found(workspace, "correction")
     assert finding.fix.text == "Do not stash anything. That rules out `git stash`."

@@ -107,7 +107,7 @@ def test_workaround(found, workspace):
     finding = found(story)["workaround"]
     assert finding.title == "When `git commit` fails, the agent gets round it with `--no-verify`"
     assert finding.fix is None
-    assert len(workspace.improve().findings) == 1
+    assert workspace.improve().findings == ()
 
 
 def test_a_one_off_script_in_place_of_a_tool_is_a_workaround(found):
@@ -234,16 +234,6 @@ def test_other_questions_and_plain_tasks_are_not_repeated_questions(
         Claude(repo, day).user(question).edit().save(logs)
     workspace.observe()
     assert workspace.diagnose() == []
-
-
-def test_having_to_report_a_broken_check_yields_a_lesson(found):
-    def story(run, day):
-        run.edit().say("Done.").user(
-            ["lint fails", "fix the lint errors", "linting is red"][day - 1]
-        )
-        run.bash("make lint")
-
-    assert "run `make lint`" in found(story)["repeated-question"].fix.text
 
 
 def approve(repo, record, command, refused_on=None):

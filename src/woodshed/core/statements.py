@@ -24,20 +24,6 @@ _PRAISE = re.compile(
 )
 _HEDGE = re.compile(r"\b(?:if|whether|sure|until|how|check|verify|but|when|unless)\b|\?")
 
-_LEAD = r"(?:(?:no|nope|please|also|and|but|ok|okay|again|remember|wait|hey|stop)[,:!. ]+)*"
-_RULE = re.compile(
-    _LEAD + r"(?P<rule>(?:"
-    r"(?:you (?:should|must) |we )?(?:always|never)(?! mind)"
-    r"|(?:please )?(?:do not|don['’]?t)(?! (?:know|think|worry|care|mind|see|understand|have|get))"
-    r"|stop \w+ing|from now on,?|in (?:the )?future,?|we use"
-    r"|(?:use|run|prefer) .{1,60}?,? (?:not|instead of|rather than|over|never)"
-    r") .+)",
-    re.IGNORECASE,
-)
-_FOR_NOW = re.compile(
-    r"(?i)\b(?:yet|for now|right now|this time|today|just now|at the moment"
-    r"|(?:this|that|these|those|it|them)\b(?! (?:repo|project|codebase|machine|is|are)|['’]s))"
-)
 _PROHIBITION = re.compile(r"(?i)(?:please |we |you \w+ )?(?:do not|don['’]?t|never|stop)\b")
 
 
@@ -49,23 +35,6 @@ def verdict(text: str) -> float | None:
     if (match := _COMPLAINT.search(said)) and not _HEDGE.search(said[: match.start()]):
         return 0.0
     return 1.0 if _PRAISE.search(said) and not _HEDGE.search(said) else None
-
-
-def standing_rules(text: str) -> list[str]:
-    """The sentences that would still make sense in another run, such as "use pnpm, not npm"."""
-    if len(text) > _MAX_CHARS:
-        return []
-    text = re.sub(r"(?s)```.*?(?:```|\Z)", "", text)
-    rules = []
-    for sentence in re.split(r"(?<=[.!?])\s+|\n+", text):
-        match = _RULE.fullmatch(sentence.strip())
-        if not match or sentence.rstrip().endswith("?") or len(sentence) > 200:
-            continue
-        if not _FOR_NOW.search(re.split(r",|;| - | because ", match["rule"])[0]) and not re.search(
-            r"(?i)\b(?:yet|for now|this time)\b", sentence
-        ):
-            rules.append(one_line(match["rule"]).rstrip(".! "))
-    return rules
 
 
 def prohibits(rule: str) -> bool:

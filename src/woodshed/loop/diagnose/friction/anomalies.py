@@ -17,6 +17,8 @@ from woodshed.loop.diagnose.friction.base import FrictionDetector
 
 _MAX_RUNS = 300
 _MIN_RISE = 1.4
+_MIN_POINTS = 0.05
+"""From 1% to 2% is twice as many failures, and nobody would notice."""
 _HALF_WEIGHT_CALLS = 20
 """A run of this many calls tells half as much about a rate as a very long one."""
 
@@ -115,7 +117,8 @@ class Anomaly(FrictionDetector):
         before, after = points[: shift.start], points[shift.start :]
         usual = metric.level(before)
         lasts = metric.level(after[-max(margin, len(after) // 3) :]) > usual * (1 + _MIN_RISE) / 2
-        return shift.start if lasts and metric.level(after) > usual * _MIN_RISE else None
+        least = max(usual * _MIN_RISE, usual + _MIN_POINTS * metric.is_rate)
+        return shift.start if lasts and metric.level(after) > least else None
 
     def _finding(
         self,
@@ -136,8 +139,8 @@ class Anomaly(FrictionDetector):
             f"{wording.day(first.at)}, with run {first.run.id[:8]}",
             impact=f"{metric.show(now)} in the last {len(after)} {key[1]} runs, against "
             f"{metric.show(usual)} in the {len(before)} before",
-            # Tokens and time also rise with the cache's expiry and the user's own pauses.
-            severity=self.pattern.severity if metric.is_rate else _at_most_medium(self.pattern),
+            # Tokens and time also rise with the kind of work and the user's own pauses.
+            severity=self.pattern.severity if metric.is_rate else Severity.LOW,
             details={
                 "metric": metric.name,
                 "before": usual,
@@ -148,12 +151,8 @@ class Anomaly(FrictionDetector):
         )
 
     def _occurrence(self, metric: _Metric, point: _Point, usual: float, now: float) -> Occurrence:
+        """More tokens or time may be more work, so only the extra failures count as a cost."""
         run, excess = point.run, (now - usual) * point.calls
-        costs = {
-            "failures": Cost(calls=round(excess)),
-            "tokens": Cost(tokens=round(excess)),
-            "duration": Cost(seconds=excess),
-        }
         return Occurrence(
             cause=(self.name, metric.name),
             run=run.id,
@@ -161,15 +160,11 @@ class Anomaly(FrictionDetector):
             at=point.at,
             action=run.title or "",
             result=f"{metric.label}: {metric.show(point.value)}",
-            cost=costs[metric.name],
+            cost=Cost(calls=round(excess) * metric.is_rate),
             root=run.root,
             project=run.project,
             source=run.source,
         )
-
-
-def _at_most_medium(pattern: Pattern) -> Severity:
-    return Severity.MEDIUM if pattern.severity is Severity.HIGH else pattern.severity
 
 
 def _changes(before: list[_Point], after: list[_Point]) -> Iterator[tuple[str, str]]:

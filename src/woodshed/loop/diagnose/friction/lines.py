@@ -81,17 +81,18 @@ def _read_words(words: tuple[str, ...]) -> tuple[Role, str, Purpose | None]:
     program = command.program
     if command.looks:
         plain = program == "git" or len(command.name) == 1
-        return Role.LOOK if plain else Role.POLL, program if plain else _job(words), None
+        return Role.LOOK if plain else Role.POLL, program if plain else job_of(words), None
     if program == "git":
         talks = not _ONLY_TALK.isdisjoint(command.name)
         return Role.WORK if talks else Role.CHANGE, " ".join(command.name), None
     if purpose := purpose_of(command):
-        return Role.CHECK, _job(words), purpose
+        return Role.CHECK, job_of(words), purpose
     changes = command.edits or _MENDS.search(" ".join(words))
-    return Role.CHANGE if changes else Role.WORK, _job(words), None
+    return Role.CHANGE if changes else Role.WORK, job_of(words), None
 
 
-def _job(words: tuple[str, ...]) -> str:
+def job_of(words: tuple[str, ...]) -> str:
+    """What stays the same when a command is run on something else, such as `npm run test`."""
     longest = 3 if words[0] in _NOUN_FIRST or not _RUNNERS.isdisjoint(words[1:2]) else 2
     job = [words[0]]
     for word in words[1:longest]:

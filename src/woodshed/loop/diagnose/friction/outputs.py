@@ -85,6 +85,7 @@ _RED = "red: "
 
 class IgnoredOutput(FrictionDetector):
     name = "ignored-output"
+    version = 2
     needs = (Signal.COMMANDS, Signal.OUTPUT)
     certainty = 0.8
     pattern = Pattern(
@@ -106,7 +107,7 @@ class IgnoredOutput(FrictionDetector):
             if (
                 output
                 and ("arning:" in output or "WARN" in output or "warn " in output)
-                and not step.call.failed
+                and not (step.call.failed or step.job.startswith("git "))
             ):
                 yield from self._warnings(step, output, warned)
         if latest and trace.replies:

@@ -10,8 +10,8 @@ from woodshed.core.events import Action, Event, PermissionPrompt, Status, ToolCa
 from woodshed.core.findings import Cost, Fix, Occurrence
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
+from woodshed.core.sentences import standing_rules
 from woodshed.core.signals import Signal
-from woodshed.core.statements import standing_rules
 from woodshed.core.text import code, count
 from woodshed.loop.diagnose.evidence import count_runs
 from woodshed.loop.diagnose.friction.base import FrictionDetector, subject_of

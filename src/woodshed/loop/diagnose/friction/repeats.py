@@ -141,6 +141,7 @@ class FrequentReruns(_Repeats):
 
 class CorrelatedCommands(FrictionDetector):
     name = "correlated-commands"
+    version = 2
     needs = (Signal.COMMANDS, Signal.RESULTS)
     certainty = 0.7
     pattern = Pattern(
@@ -189,7 +190,9 @@ class CorrelatedCommands(FrictionDetector):
         routine = self._ROUTINE.match(after.job) or (
             after.purpose and self._INSTALLS.search(step.job)
         )
-        return after.job != step.job and after.turn == step.turn and not edited and not routine
+        # `tool sync` before `tool` is how that tool is used, and the same script again is a retry.
+        same = step.job.startswith(after.job) or step.job.split()[-1] == after.job.split()[-1]
+        return after.turn == step.turn and not (same or edited or routine)
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any] | None:
         then: Counter[str] = sum((Counter(each.details["then"]) for each in group), Counter())

@@ -141,6 +141,11 @@ class Trace:
         return self.doing[place : place + limit]
 
 
+def from_folder(path: str, folder: str | None) -> str:
+    """With `/`, and relative if it lies in the folder."""
+    return path.replace("\\", "/").removeprefix((folder or "\0").replace("\\", "/") + "/")
+
+
 def _index(placed: tuple[int, Event]) -> int:
     return placed[0]
 

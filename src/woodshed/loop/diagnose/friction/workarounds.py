@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from woodshed.core import shell
 from woodshed.core.detectors import History
 from woodshed.core.events import Actor
-from woodshed.core.findings import Occurrence
+from woodshed.core.findings import Occurrence, Severity
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
 from woodshed.core.signatures import signature_of
 from woodshed.core.text import code
 from woodshed.loop.diagnose.friction.base import FrictionDetector, commonest, subject_of
+from woodshed.loop.diagnose.friction.lines import job_of
 from woodshed.loop.diagnose.friction.trace import Step, Trace
 
 _LOOK_AHEAD = 4
@@ -22,16 +24,18 @@ _BYPASS = re.compile(
     r"|-Dskip\w+|sudo|\w*(?:SKIP|NO_VERIFY|HUSKY|TLS_REJECT)\w*(?==)|commit\.gpgsign=false"
     r"|core\.hooksPath)(?![\w-])|\|\| true"
 )
-_WRITES_BY_HAND = re.compile(r"\s*(?:sed -i|python3? (?:-c|- ?<<)|node -e|curl |perl )")
-_SUBCOMMAND = re.compile(r"(?!sed|python|node|perl)[\w-]+(?: (?!run\b|exec\b)[a-z-]+)+")
+_WRITES_BY_HAND = re.compile(r"\s*(?:sed -i|perl -\w*i|curl (?=.*(?:-X|--data|-d) ))")
+_SUBCOMMAND = re.compile(r"(?!git|sed|python|node|perl)[\w-]+(?: (?!run\b|exec\b)[a-z-]+)+")
 BY_HAND = "by hand"
 
 
 class Workaround(FrictionDetector):
     name = "workaround"
+    version = 2
     needs = (Signal.COMMANDS, Signal.RESULTS)
     pattern = Pattern(
         threshold=2,
+        severity=Severity.LOW,
         recommendation="Mend what fails, or give it a supported way through. A bypass that "
         "becomes a habit also hides real faults.",
     )
@@ -42,7 +46,7 @@ class Workaround(FrictionDetector):
                 if way := _way_round(step, later):
                     yield self.sighting(
                         step.call,
-                        step.job,
+                        _job_with(way, later) or step.job,
                         step.line,
                         f"{signature_of(step.call).message[:90]} → {later.line}",
                         trace.meter.charge(self.name, step.index, later.index),
@@ -68,6 +72,12 @@ def _way_round(failed: Step, later: Step) -> str | None:
     before = set(_BYPASS.findall(failed.call.command or ""))
     added = [each for each in _BYPASS.findall(later.call.command or "") if each not in before]
     return added[0] if added else None
+
+
+def _job_with(way: str, step: Step) -> str | None:
+    """In `git add . && git commit --no-verify`, it is the commit that was got round."""
+    commands = shell.parse(step.call.command or "")
+    return next((job_of(each.words) for each in commands if way in each.words[1:]), None)
 
 
 def _improvised(failed: Step, later: Step) -> str | None:
