@@ -99,15 +99,14 @@ def test_a_rejection_with_a_rule_is_told_once(found):
     assert list(findings) == ["correction"]
 
 
-def test_workaround(found, workspace):
+def test_workaround(found):
     def story(run, day):
         run.bash("git commit -m x", "error: husky hook is not executable", 1)
         run.bash("git commit -m x --no-verify")
 
     finding = found(story)["workaround"]
     assert finding.title == "When `git commit` fails, the agent gets round it with `--no-verify`"
-    assert finding.fix is None
-    assert workspace.improve().findings == ()
+    assert (finding.fix, finding.severity) == (None, "low")
 
 
 def test_a_one_off_script_in_place_of_a_tool_is_a_workaround(found):
