@@ -2,7 +2,7 @@
 
     python benchmarks/harvest.py CLONE [--limit N]
 
-The tasks are written into CLONE, so use a scratch clone, with its test dependencies installed.
+The tasks are written into CLONE, so use a scratch clone. Dependencies that it lacks are fetched.
 """
 
 import argparse
@@ -52,7 +52,7 @@ def main() -> None:
     clone = arguments.clone.resolve()
     with tempfile.TemporaryDirectory() as scratch, Workspace(clone, data=scratch) as workspace:
         started = time.monotonic()
-        harvest = workspace.tasks.harvest(limit=arguments.limit, tell=print)
+        harvest = workspace.tasks.harvest(limit=arguments.limit, confirm=bool, tell=print)
         seconds = time.monotonic() - started
         tasks = [workspace.tasks.library.get(each.id) for each in harvest.tasks]
         looked = len(tasks) + len(harvest.passed_over)

@@ -1,4 +1,4 @@
-"""Both wire protocols, through the vendors' real libraries, against a server on loopback."""
+"""Each wire protocol, through the vendors' real libraries, against a server on loopback."""
 
 import asyncio
 import json
@@ -20,13 +20,16 @@ class Mark(Record, frozen=True, kw_only=True):
 
 
 def answer(kind, text='{"stars": 4}', **choice):
+    if kind == "ollama":
+        counts = {"prompt_eval_count": 70, "eval_count": 9}
+        return 200, json.dumps({"message": {"content": text}, "done": True, **counts, **choice})
     if kind == "anthropic":
         block = {"type": "text", "text": text}
         if text == '{"stars": 4}':
             block = {"type": "tool_use", "id": "t", "name": "reply", "input": json.loads(text)}
         usage = {"input_tokens": 70, "cache_read_input_tokens": 30, "output_tokens": 9}
         body = {"type": "message", "role": "assistant", "content": [block], "usage": usage}
-        return 200, json.dumps(body | {"id": "m", "model": "claude-haiku-4-5"})
+        return 200, json.dumps(body | {"id": "m", "model": "claude-haiku-4-5"} | choice)
     message = {"role": "assistant", "content": text}
     usage = {"prompt_tokens": 100, "completion_tokens": 9, "total_tokens": 109}
     body = {
@@ -79,7 +82,7 @@ def model(server, kind, *replies, **options):
     return Model(backend_named(f"{kind}:{name}", environment), sleep=server.waits.append, **options)
 
 
-@pytest.mark.parametrize("kind", ["anthropic", "openai", "ollama"])
+@KINDS
 def test_a_typed_reply_about_an_image(server, kind):
     log = []
     prompt = [Turn(role="system", text="Be fair."), Turn(text="Mark it.", images=(PNG,))]
@@ -135,6 +138,36 @@ def test_probabilities_come_from_a_server_that_gives_them(server):
     judge = model(server, "openai", reply)
     assert judge.choose("Is it?", ["Yes", "No"]).probabilities["No"] == pytest.approx(0.731, 0.01)
     assert judge.choose("Is it?", ["Maybe", "No"]).probabilities is None
+
+
+@pytest.mark.parametrize(
+    ("kind", "cut"),
+    [
+        ("anthropic", {"stop_reason": "max_tokens"}),
+        ("openai", {"finish_reason": "length"}),
+        ("ollama", {"done_reason": "length"}),
+    ],
+)
+def test_a_model_that_thinks_its_limit_away_gets_room(server, kind, cut):
+    log = []
+    thinker = model(server, kind, answer(kind, "", **cut), answer(kind, "Hi"), log=log.append)
+    assert [thinker.write("Hello", max_tokens=10) for _ in range(2)] == ["Hi", "Hi"]
+    limits = [each.get("max_tokens") or each["options"]["num_predict"] for each in server.requests]
+    assert limits == [10, 16_394, 16_394]
+    assert [each.reply.usage.output_tokens for each in log] == [18, 9]
+
+
+def test_ollama_gets_a_context_that_holds_the_prompt(server):
+    prompt = [Turn(text="Mark it. " * 4000, images=(PNG,))]
+    assert model(server, "ollama", answer("ollama")).ask(prompt, Mark) == Mark(stars=4)
+    [sent] = server.requests
+    assert (sent["options"]["num_ctx"], sent["truncate"]) == (16_384, False)
+    assert "stars" in sent["format"]["properties"] and sent["messages"][0]["images"]
+
+    refusal = 400, '{"error": "the input length exceeds the context length"}'
+    with pytest.raises(ModelError, match="longer than all that m can read"):
+        model(server, "ollama", refusal).ask(prompt, Mark)
+    assert server.requests[-1]["options"]["num_ctx"] == 65_536
 
 
 def test_a_caller_may_have_an_event_loop_of_its_own(server):

@@ -11,7 +11,7 @@ from woodshed import Workspace
 from woodshed.core.attempts import Ending
 from woodshed.core.components import Lesson
 from woodshed.core.components.guard import Guard
-from woodshed.core.errors import RefusedError, WoodshedError
+from woodshed.core.errors import WoodshedError
 from woodshed.core.events import ToolCall
 from woodshed.core.profiles import Profile
 from woodshed.workspace.practice import open_runner
@@ -109,29 +109,12 @@ def test_a_step_limit_stops_a_client(server, keys):
     assert (attempt.ending, len(server.requests)) == (Ending.FAILED, 2), attempt.detail
 
 
-@pytest.mark.parametrize("agent", ["claude-code", "codex"])
-def test_a_subscription_needs_consent_once_and_stays_outside(
-    server, home, tmp_path, monkeypatch, agent
-):
-    with pytest.raises(WoodshedError, match="no login"):
-        practise(agent)
-    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", SECRET)
-    (home / ".codex").mkdir()
-    (home / ".codex/config.toml").write_text(f'chatgpt_base_url = "{server.url}"')
-    tokens = {"access_token": SECRET, "account_id": "account-7", "refresh_token": "unused"}
-    (home / ".codex/auth.json").write_text(json.dumps({"OPENAI_API_KEY": None, "tokens": tokens}))
-    with pytest.raises(RefusedError):
-        practise(agent, agree=False)
+@pytest.mark.parametrize("agent", ["claude-code", "command"])
+def test_a_key_in_the_environment_is_named_before_it_is_used(server, keys, agent):
+    with Workspace() as workspace, open_runner(workspace.context, bool) as runner:
+        login = runner.prepare(Profile(name="pupil", agent=agent, command="true"))
+    assert re.fullmatch(r"the API key in \w+_API_KEY, at 127\.0\.0\.1:\d+", login)
     assert not server.headers
-
-    server.refusal = 401
-    with pytest.raises(WoodshedError, match=r"login of .* does not work"):
-        practise(agent)
-
-    server.refusal, server.commands = None, [SNOOP, "touch done"]
-    assert practise(agent, agree=False).passed
-    assert agent != "codex" or "account-7" in server.headers[-1].values()
-    assert_kept_out(server, tmp_path)
 
 
 def test_a_bad_key_is_found_before_anything_is_spent(server, keys):

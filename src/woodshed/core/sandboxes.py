@@ -42,6 +42,7 @@ class Endpoint:
     """The one server that a room reaches. The relay notes here how it has been answering."""
 
     url: str
+    """Empty where there are `hosts`."""
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Stand-in to real value. The relay swaps them in request headers, outside the sandbox."""
     requests: int = 0
@@ -56,6 +57,12 @@ class Endpoint:
     steps: int = 0
     errors: int = 0
     """In a row. After a few, the relay ends the command."""
+    hosts: Sequence[str] = ()
+    """Makes the relay an HTTPS proxy for these alone, such as `*.a.com`. It cannot see what passes."""
+    step_sign: bytes = b""
+    """With `hosts`, steps are counted by this text in the command's output."""
+    inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Variables that the command inherits. They are never put on a command line."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -32,6 +32,7 @@ class Command:
         self._sources = plugins.load_all("sources")
         self._mounts = _programs(words_of(profile.command), setting)
         self._login = logins.key_for(profile.model, machine)
+        self.account = self._login.account if self._login else None
         self._environment = {"WOODSHED_MODEL": profile.model or ""}
         if self._login:
             anthropic = self._login.variable.startswith("ANTHROPIC")

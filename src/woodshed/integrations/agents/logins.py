@@ -1,20 +1,21 @@
-"""How an agent gets to its model. The secret stays with the relay, outside the sandbox."""
+"""How an agent gets to its model with an API key. The key stays with the relay, outside the sandbox."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
-from woodshed.core.agents import Setting, UsageLimitError
-from woodshed.core.errors import RefusedError, WoodshedError
+from woodshed.core import usage_limits
+from woodshed.core.agents import UsageLimitError
+from woodshed.core.errors import WoodshedError
 from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Endpoint, Execution
 from woodshed.core.text import one_line
 
 STAND_IN = "stand-in"
-"""What the sandbox holds in place of the key or token."""
+"""What the sandbox holds in place of the key."""
 ANTHROPIC_URL = "https://api.anthropic.com"
 OPENAI_URL = "https://api.openai.com/v1"
-
-_OUT_OF_CREDIT = ("credit balance", "usage limit", "usage_limit", "insufficient_quota")
+NO_KEY = "none"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +24,16 @@ class Login:
     secrets: Mapping[str, str] = field(repr=False)
     variable: str = ""
     """The one that the client looks for its secret in."""
-    subscription: bool = False
     listing: str = "/models"
     """A path that costs nothing to ask for, and needs the login."""
     header: str = "Authorization"
+
+    @property
+    def account(self) -> str:
+        host = urlsplit(self.url).netloc.rpartition("@")[2]
+        if self.secrets[STAND_IN] == NO_KEY:
+            return f"the server at {host}, with no key"
+        return f"the API key in {self.variable}, at {host}"
 
     def endpoint(self, max_steps: int | None) -> Endpoint:
         return Endpoint(url=self.url, secrets=self.secrets, max_steps=max_steps)
@@ -65,7 +72,7 @@ def openai_key(machine: Machine) -> Login | None:
     """A server of the user's own may need no key."""
     url = first_set(machine, "OPENAI_BASE_URL", "OPENAI_API_BASE")
     key = first_set(machine, "OPENAI_API_KEY")
-    secrets = {STAND_IN: key[1] if key else "none"}
+    secrets = {STAND_IN: key[1] if key else NO_KEY}
     login = Login(url=url[1] if url else OPENAI_URL, secrets=secrets, variable="OPENAI_API_KEY")
     return login if url or key else None
 
@@ -78,25 +85,10 @@ def key_for(model: str | None, machine: Machine) -> Login | None:
     return anthropic or openai if model.startswith(("anthropic", "claude")) else openai
 
 
-def require_consent(setting: Setting, agent: str, where: str) -> None:
-    """Asked once on a machine, so that later runs can go unattended."""
-    record = setting.data / "consents" / agent
-    if record.exists():
-        return
-    question = (
-        f"Let practice runs of {agent} use your login from {where}, now and later? They count "
-        "against its usage limits. It is never stored or shown to the agent."
-    )
-    if not setting.confirm(question):
-        raise RefusedError(f"Your login was not used. Agree to it, or give {agent} an API key.")
-    record.parent.mkdir(parents=True, exist_ok=True)
-    record.write_text(f"Practice runs may use the login from {where}. Delete this to withdraw.\n")
-
-
 def raise_for_endpoint(endpoint: Endpoint, done: Execution) -> None:
     """If the run ended because of the model's server, and not because of the agent."""
     status, said = endpoint.status or 0, one_line(endpoint.complaint, 300)
-    if status in (402, 429) or (status >= 400 and any(e in said.lower() for e in _OUT_OF_CREDIT)):
+    if status in (402, 429) or (status >= 400 and usage_limits.is_limit(said)):
         raise UsageLimitError(f"The model's usage limit was reached: {said}", endpoint.retry_after)
     if status in (401, 403):
         raise WoodshedError(f"The model's server turned down the login ({status}): {said}")

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from woodshed.core import usage_limits
 from woodshed.core.errors import UsageError
 from woodshed.core.events import Usage
 from woodshed.core.models import (
@@ -25,10 +26,10 @@ from woodshed.core.models import (
     image_format,
     with_form,
 )
+from woodshed.core.records import now
 from woodshed.core.text import excerpt, one_line
 
 _SYSTEM = "Answer the message directly. You have no tools and need none."
-_LIMITED = ("429", "rate limit", "usage limit", "hit your limit", "too many requests")
 _LOGGED_OUT = ("401", "login", "log in", "logged in", "api key", "unauthorized")
 
 
@@ -87,9 +88,13 @@ class ClaudeCodeBackend:
         line = json.dumps({"type": "user", "message": {"role": "user", "content": content}})
         with _empty_folder() as folder:
             done = _run(self._command, line + "\n", folder, self._environment, request.seconds)
-        result = _records(done.stdout).get("result", {})
+        records = _records(done.stdout)
+        result = records.get("result", {})
         if done.returncode or result.get("is_error") or not result:
-            raise _failure(self.name, result.get("result") or done.stderr or "it printed no result")
+            said = result.get("result") or done.stderr or "it printed no result"
+            limit = records.get("rate_limit_event", {}).get("rate_limit_info") or {}
+            reached = json.dumps(limit) if limit.get("status") == "rejected" else ""
+            raise _failure(self.name, said, reached)
         used = result.get("usage") or {}
         usage = Usage(
             input_tokens=used.get("input_tokens"),
@@ -219,10 +224,11 @@ def _records(output: str) -> dict[str, dict[str, Any]]:
     return records
 
 
-def _failure(name: str, said: str) -> ModelError:
+def _failure(name: str, said: str, details: str = "") -> ModelError:
+    wait = usage_limits.seconds_left(f"{details} {said}", now())
     said = one_line(excerpt(said, 400)).rstrip(".")
-    if any(clue in said.lower() for clue in _LIMITED):
-        return RateLimitError(said)
+    if usage_limits.is_limit(said):
+        return RateLimitError(said, wait)
     if any(clue in said.lower() for clue in _LOGGED_OUT):
         return ModelError(f"{name} is not logged in: {said}.")
     return TransientError(said)

@@ -1,12 +1,17 @@
-"""Anthropic's API, and any endpoint that speaks OpenAI's: Ollama, vLLM, llama.cpp and others."""
+"""Anthropic's API, Ollama's, and any endpoint that speaks OpenAI's, such as vLLM or llama.cpp."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 from urllib.parse import urlsplit
 
+from msgspec.structs import astuple, replace
+
 from woodshed.core.errors import UsageError
-from woodshed.core.models import Reply, Request
+from woodshed.core.events import Usage
+from woodshed.core.models import ModelError, Reply, Request
+
+_ROOM_TO_THINK = 16_384
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +23,13 @@ class Address:
     key_variable: str
     own_server: bool
     """It is not the vendor's, so the vendor's prices and newest parameters do not apply."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Reply
+    cut_by_thinking: bool
+    """Thinking counts as output, and it took tokens that were meant for the reply."""
 
 
 class _Hosted:
@@ -48,11 +60,33 @@ class _Hosted:
             key_variable=variable,
             own_server=own,
         )
+        self._thinks = False
+        host = urlsplit(url).netloc.rpartition("@")[2]
+        self.account = f"the API key in {variable}, at {host}" if key else f"the server at {host}"
 
     def _url(self, environment: Mapping[str, str]) -> str:
         return environment.get(f"{self.kind.upper()}_BASE_URL", "").strip() or self.usual_url
 
     def complete(self, request: Request) -> Reply:
+        """Only a model that is seen to think gets room for it: others refuse so high a limit."""
+        wasted = Reply(text="")
+        if not self._thinks:
+            answer = self._exchange(request)
+            if not answer.cut_by_thinking:
+                return answer.reply
+            self._thinks, wasted = True, answer.reply
+        limit = request.max_tokens + _ROOM_TO_THINK
+        answer = self._exchange(replace(request, max_tokens=limit))
+        reply = answer.reply
+        if answer.cut_by_thinking and not reply.text.strip():
+            raise ModelError(f"{self.name} thought for {limit:,} tokens and gave no reply.")
+        cost = reply.cost_usd and reply.cost_usd + (wasted.cost_usd or 0)
+        counts = zip(astuple(reply.usage), astuple(wasted.usage), strict=True)
+        summed = (kept and kept + (lost or 0) for kept, lost in counts)
+        usage = Usage(**dict(zip(Usage.__struct_fields__, summed, strict=True)))
+        return replace(reply, usage=usage, cost_usd=cost)
+
+    def _exchange(self, request: Request) -> Answer:
         from woodshed.integrations.models.wire import exchange
 
         return exchange(self._address, request)
@@ -73,13 +107,18 @@ class OllamaBackend(_Hosted):
     kind = "ollama"
     usual_url = "https://ollama.com"
 
+    def _exchange(self, request: Request) -> Answer:
+        from woodshed.integrations.models.ollama import exchange
+
+        return exchange(self._address, request)
+
     def _url(self, environment: Mapping[str, str]) -> str:
         """OLLAMA_HOST may lack the scheme and the port, as it may for Ollama itself."""
         host = environment.get("OLLAMA_HOST", "").strip().rstrip("/") or "127.0.0.1"
         if "://" not in host:
             has_port = host.rpartition(":")[2].isdigit() and ":" in host
             host = f"http://{host}" if has_port else f"http://{host}:11434"
-        return f"{host.removesuffix('/v1')}/v1"
+        return host.removesuffix("/v1")
 
 
 def _is_web_address(url: str) -> bool:

@@ -13,6 +13,7 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
+from woodshed.core import usage_limits
 from woodshed.core.events import Usage
 from woodshed.core.models import (
     ModelError,
@@ -25,8 +26,9 @@ from woodshed.core.models import (
     shares,
     with_form,
 )
+from woodshed.core.records import now
 from woodshed.core.text import excerpt, one_line
-from woodshed.integrations.models.hosted import Address
+from woodshed.integrations.models.hosted import Address, Answer
 
 _THINKING_TOKENS = 4096
 
@@ -34,7 +36,7 @@ _THINKING_TOKENS = 4096
 warnings.filterwarnings("ignore", message=".*[Ss]ampling parameters", category=UserWarning)
 
 
-def exchange(address: Address, request: Request) -> Reply:
+def exchange(address: Address, request: Request) -> Answer:
     place = urlsplit(address.url).netloc.rpartition("@")[2]
     attempt = _send(address, request)
     try:
@@ -51,7 +53,9 @@ def exchange(address: Address, request: Request) -> Reply:
         raise
     except Exception as error:  # A body that is not the protocol's fails in many ways.
         raise TransientError(f"what {place} sent was not the API's JSON") from error
-    return _reply(response, address, request)
+    reply = _reply(response, address, request)
+    thought = response.thinking or response.usage.details.get("reasoning_tokens") or not reply.text
+    return Answer(reply, cut_by_thinking=response.finish_reason == "length" and bool(thought))
 
 
 def _wait_for(attempt: Any) -> Any:
@@ -74,7 +78,7 @@ async def _send(address: Address, request: Request) -> messages.ModelResponse:
         if request.seed is not None:
             settings["seed"] = request.seed
         if address.own_server:
-            settings["extra_body"] = {"max_tokens": limit}  # Ollama reads only the older name.
+            settings["extra_body"] = {"max_tokens": limit}  # Some read only the older name.
         if request.choices and address.own_server:
             settings |= {"openai_logprobs": True, "openai_top_logprobs": 20}
     async with client:
@@ -176,8 +180,8 @@ def _refusal(error: ModelHTTPError, address: Address, place: str) -> ModelError:
     message = f"{place} answered {status}" + (f" ({_told(said, address)})" if said else "")
     wait = (error.headers or {}).get("retry-after", "")
     seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else None
-    if status == 429:
-        return RateLimitError(message, seconds)
+    if status in (402, 429) or usage_limits.is_limit(message):
+        return RateLimitError(message, seconds or usage_limits.seconds_left(message, now()))
     if status >= 500 or status in (408, 409):
         return TransientError(message, seconds)
     if status in (401, 403):

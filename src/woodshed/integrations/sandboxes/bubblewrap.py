@@ -65,7 +65,8 @@ class Bubblewrap:
             launch += ["--remount-ro", "/dev", "--remount-ro", "/"]
         launch += ["--chdir", room.folder, "--"]
         launch += first_process(command, room, limits, stdin, python)
-        return supervise(launch, room, limits, stdin, environment={})
+        inherited = room.endpoint.inherited if room.endpoint else {}
+        return supervise(launch, room, limits, stdin, environment=inherited)
 
     @cached_property
     def _system(self) -> list[str]:

@@ -59,6 +59,7 @@ class _Container:
         self, command: Sequence[str], room: Room, limits: Limits, stdin: bytes = b""
     ) -> Execution:
         name = f"woodshed-{uuid.uuid4().hex[:16]}"
+        inherited = room.endpoint.inherited if room.endpoint else {}
         launch = [self._program or self.name, "run", *_OPTIONS.split(), *self._own_options]
         launch += [
             f"--name={name}",
@@ -69,6 +70,7 @@ class _Container:
             f"--workdir={room.folder}",
             *(f"--mount={_bind(mount)}" for mount in room.mounts),
             *(f"--env={key}={value}" for key, value in {**_DEFAULTS, **room.environment}.items()),
+            *(f"--env={key}" for key in inherited),
         ]
         if size := limits.scratch_mb:
             launch += ["--read-only", f"--tmpfs=/tmp:exec,size={size}m", f"--shm-size={size}m"]
@@ -80,7 +82,7 @@ class _Container:
             room,
             limits,
             stdin,
-            environment=self._environment,
+            environment={**self._environment, **inherited},
             remove=lambda: self._ask("kill", name),
         )
 

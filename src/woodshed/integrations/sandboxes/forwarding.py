@@ -3,7 +3,9 @@
 import contextlib
 import http.client
 import io
+import os
 import socket
+import ssl
 import threading
 import time
 import urllib.error
@@ -13,14 +15,20 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+import truststore
+
+from woodshed.core import usage_limits
+from woodshed.core.records import now
 from woodshed.core.redaction import MARK
 from woodshed.core.sandboxes import Endpoint
 from woodshed.core.text import excerpt
+from woodshed.integrations.sandboxes import tunnel
 
 _TIMEOUT_SECONDS = 600
 _MAX_BODY_BYTES = 100_000_000
 _PATIENCE = 4
 """Errors in a row after which a client is stopped. Some would retry for minutes."""
+_ONLY_THE_MODEL = "Only the model's endpoint can be reached from here"
 _CREDENTIALS = {"authorization", "x-api-key", "api-key", "x-goog-api-key", "chatgpt-account-id"}
 _PER_HOP = {"host", "connection", "keep-alive", "transfer-encoding", "accept-encoding", "expect"}
 
@@ -36,7 +44,8 @@ def ask(url: str, headers: dict[str, str], body: bytes | None, seconds: float) -
     opener = urllib.request.OpenerDirector()  # Without the handler that follows redirects.
     opener.add_handler(urllib.request.ProxyHandler({} if local else None))
     opener.add_handler(urllib.request.HTTPHandler())
-    opener.add_handler(urllib.request.HTTPSHandler())
+    if urlsplit(url).scheme == "https":
+        opener.add_handler(urllib.request.HTTPSHandler(context=_trust()))
     opener.add_handler(urllib.request.UnknownHandler())
     try:
         return opener.open(urllib.request.Request(url, body, headers), timeout=seconds)
@@ -45,6 +54,13 @@ def ask(url: str, headers: dict[str, str], body: bytes | None, seconds: float) -
         why = type(error).__name__ if isinstance(error, ValueError) else error
         reason = io.BytesIO(f"{urlsplit(url).hostname} did not answer: {why}".encode())
         return urllib.error.HTTPError(url, 502, "Bad Gateway", Message(), reason)
+
+
+def _trust() -> ssl.SSLContext:
+    """The system's certificates. On macOS Python's own has none, or lacks a company's."""
+    if os.environ.get("SSL_CERT_FILE"):
+        return ssl.create_default_context()
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -61,11 +77,31 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         endpoint = self._endpoint
         body = self._body()
-        if endpoint.max_steps is not None and endpoint.steps >= endpoint.max_steps:
+        if endpoint.url and endpoint.max_steps is not None and endpoint.steps >= endpoint.max_steps:
             self._over.set()
             self.send_error(400, "The step limit has been reached")
         else:
             self._forward(body)
+
+    def do_CONNECT(self) -> None:
+        endpoint, (host, _, port) = self._endpoint, self.path.lower().rpartition(":")
+        if port != "443" or not tunnel.allows(endpoint.hosts, host):
+            self.send_error(403, _ONLY_THE_MODEL)
+            return
+        try:
+            outside = tunnel.connect(host)
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            endpoint.complaint = f"{host} did not answer: {error}"
+            endpoint.status, endpoint.errors = 502, endpoint.errors + 1
+            if endpoint.errors >= _PATIENCE:
+                self._over.set()
+            self.send_error(502)
+            return
+        endpoint.status, endpoint.errors = None, 0
+        with outside:
+            self.send_response_only(200)
+            self.end_headers()
+            tunnel.join(self.connection, outside)
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal belongs to the command that the user ran."""
@@ -86,8 +122,8 @@ class _Handler(BaseHTTPRequestHandler):
         return self.rfile.read(size)
 
     def _forward(self, body: bytes | None) -> None:
-        if not self.path.startswith("/") or ".." in unquote(self.path).split("/"):
-            self.send_error(403, "Only the model's endpoint can be reached from here")
+        if self._endpoint.hosts or self.path[:1] != "/" or ".." in unquote(self.path).split("/"):
+            self.send_error(403, _ONLY_THE_MODEL)
             return
         url = self._endpoint.url.rstrip("/") + self.path
         with ask(url, self._headers(), body, _TIMEOUT_SECONDS) as reply:
@@ -135,17 +171,18 @@ class _Handler(BaseHTTPRequestHandler):
             return  # Counting tokens is no step, and many gateways cannot do it.
         failed = reply.status >= 400
         endpoint.status = reply.status
-        endpoint.complaint = excerpt(complaint.decode(errors="replace"), 400)
-        endpoint.retry_after = _wait(reply.headers) if failed else None
+        said = complaint.decode(errors="replace")
+        endpoint.complaint = excerpt(said, 400)
+        endpoint.retry_after = _wait(reply.headers, said) if failed else None
         endpoint.steps += not failed
         endpoint.errors = endpoint.errors + 1 if failed else 0
         if endpoint.errors >= _PATIENCE or (endpoint.retry_after or 0) > 60:
             self._over.set()
 
 
-def _wait(headers: Message) -> float | None:
+def _wait(headers: Message, said: str) -> float | None:
     with contextlib.suppress(TypeError, ValueError):
         return max(float(headers["Retry-After"]), 0)
     with contextlib.suppress(TypeError, ValueError):
         return max(float(headers["anthropic-ratelimit-unified-reset"]) - time.time(), 0)
-    return None
+    return usage_limits.seconds_left(said, now())

@@ -1,6 +1,6 @@
 """The relay's end outside the sandbox: passes HTTP requests to one endpoint, and nowhere else.
 
-Secrets are put in here, so the sandbox only ever holds stand-ins.
+Keys are put in here, so the sandbox only ever holds stand-ins.
 """
 
 import contextlib
@@ -27,6 +27,7 @@ class Relay:
         self._buffer = bytearray()
         self._channels: dict[int, queue.SimpleQueue[bytes]] = {}
         self._over = threading.Event()
+        self._tail = b""
 
     @property
     def spent(self) -> bool:
@@ -57,6 +58,7 @@ class Relay:
     def _take(self, channel: int, data: bytes) -> None:
         if channel == 0:
             self._output(data)
+            self._count_steps(data)
         elif not data:
             self._channels.pop(channel, queue.SimpleQueue()).put(b"")
         elif (waiting := self._channels.get(channel)) and waiting.qsize() < _MAX_BACKLOG:
@@ -67,6 +69,15 @@ class Relay:
             waiting = self._channels[channel] = queue.SimpleQueue()
             waiting.put(data)
             threading.Thread(target=self._connect, args=(channel, waiting), daemon=True).start()
+
+    def _count_steps(self, data: bytes) -> None:
+        endpoint = self._endpoint
+        if sign := endpoint.step_sign:
+            seen = self._tail + data
+            endpoint.steps += seen.count(sign)
+            self._tail = seen[1 - len(sign) :]
+            if endpoint.max_steps is not None and endpoint.steps > endpoint.max_steps:
+                self._over.set()
 
     def _connect(self, channel: int, waiting: queue.SimpleQueue[bytes]) -> None:
         from woodshed.integrations.sandboxes.forwarding import serve

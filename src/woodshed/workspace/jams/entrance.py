@@ -51,7 +51,8 @@ class Entrance:
         try:
             with open_runner(self.context, self.confirm) as runner:
                 for profile in players:
-                    runner.prepare(profile)
+                    if login := runner.prepare(profile):
+                        self.tell(f"{profile.name} uses {login}.")
                 arena = Arena(runner, self.jam, self.task)
                 roster.enlist(self.context, players)
                 for turn in ids:

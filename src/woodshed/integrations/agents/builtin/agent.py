@@ -18,6 +18,7 @@ class BuiltinAgent:
         model = setting.profile.model or environment.get("WOODSHED_MODEL") or "local"
         self._backend: Backend = backend_named(model, environment)
         self._model, self._setting = model, setting
+        self.account = getattr(self._backend, "account", None)
 
     def work(self, assignment: Assignment) -> Work:
         model = adapted(self._model, assignment.profile, self._setting.data)

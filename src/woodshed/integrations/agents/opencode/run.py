@@ -13,6 +13,7 @@ from woodshed.integrations.agents.logins import STAND_IN, Login
 class OpenCode(Client):
     name = command = "opencode"
     package = "opencode-ai"
+    login: Login
 
     def find_login(self, setting: Setting) -> Login:
         if self.model is None:
