@@ -60,7 +60,7 @@ class Client:
         deadline = time.monotonic() + 60
         while "still being counted" in (answer := self.get(path)).text:
             assert time.monotonic() < deadline
-            time.sleep(0.3)
+            time.sleep(0.05)
         assert answer.status == 200, answer.text
         return answer.text
 

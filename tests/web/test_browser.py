@@ -69,7 +69,7 @@ def test_every_section_in_the_dark_and_on_a_phone(page):
     page.keyboard.press("?")
     expect(page.get_by_text("Next and previous row")).to_be_visible()
     page.set_viewport_size({"width": 390, "height": 800})
-    for key in "fruptmcjo":
+    for key in "friuptmcjo":
         press(page, "g", key)
         expect(page.locator("body")).to_have_css("background-color", "rgb(18, 17, 16)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, page.url

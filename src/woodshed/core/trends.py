@@ -10,7 +10,7 @@ from woodshed.core.records import Record
 from woodshed.core.runs import Outcome, Run
 
 _MAX_PERIODS = 64
-_PERIOD_DAYS = (1, 7, 14, 28, 91)
+_PERIOD_DAYS = (1, 3, 7, 14, 28, 91)
 
 
 class Sums(Record, frozen=True, kw_only=True):
@@ -25,6 +25,12 @@ class Sums(Record, frozen=True, kw_only=True):
     """Fresh ones: all but cache reads."""
     measured: int = 0
     """Runs that reported tokens."""
+    struck: int = 0
+    """Runs in which one particular finding was seen."""
+
+    @property
+    def recurrence_rate(self) -> float | None:
+        return self.struck / self.runs if self.runs else None
 
     @property
     def failure_rate(self) -> float | None:
@@ -37,6 +43,9 @@ class Sums(Record, frozen=True, kw_only=True):
     @property
     def tokens_per_run(self) -> int | None:
         return self.tokens // self.measured if self.measured else None
+
+
+Days = Mapping[date | None, Sums]
 
 
 class Period(Record, frozen=True, kw_only=True):
@@ -68,23 +77,42 @@ def added(parts: Iterable[Sums]) -> Sums:
     return Sums(**dict(zip(Sums.__struct_fields__, columns, strict=False)))
 
 
-def by_day(runs: Iterable[Run]) -> dict[date | None, Sums]:
-    """A run and its subagents count on the day that the first of them began, in UTC."""
-    families: dict[str, list[Run]] = defaultdict(list)
+def first_days(runs: Iterable[Run]) -> dict[str, date | None]:
+    """By root. A run and its subagents count on the day that the first of them began, in UTC."""
+    starts: dict[str, list[date]] = {}
     for run in runs:
-        families[run.root].append(run)
+        starts.setdefault(run.root, []).extend([run.started_at.date()] if run.started_at else [])
+    return {root: min(days, default=None) for root, days in starts.items()}
+
+
+def by_day(runs: Iterable[Run]) -> Days:
+    runs = list(runs)
+    began = first_days(runs)
     days: dict[date | None, list[Run]] = defaultdict(list)
-    for family in families.values():
-        began = min((run.started_at.date() for run in family if run.started_at), default=None)
-        days[began] += family
+    for run in runs:
+        days[began[run.root]].append(run)
     return {day: sums_of(found) for day, found in days.items()}
 
 
-def periods(days: Iterable[Mapping[date | None, Sums]], first: date, last: date) -> list[Period]:
-    """Of one length, from `first` until `last` is covered."""
-    span = (last - first).days + 1
-    least = -(-span // _MAX_PERIODS)
+def total(days: Iterable[Days], since: date | None = None) -> Sums:
+    """Undated runs count only when there is no `since`."""
+    pairs = (pair for each in days for pair in each.items())
+    return added(sums for day, sums in pairs if since is None or (day and day >= since))
+
+
+def periods(
+    days: Iterable[Days],
+    first: date,
+    last: date,
+    most: int = _MAX_PERIODS,
+    edge: date | None = None,
+) -> list[Period]:
+    """Of one length, covering `first` to `last`. One of them starts on the day `edge`."""
+    least = -(-((last - first).days + 1) // most)
     length = next((each for each in _PERIOD_DAYS if each >= least), least)
+    if edge and first < edge <= last:
+        first -= timedelta((first - edge).days % length)
+    span = (last - first).days + 1
     parts: list[list[Sums]] = [[] for _ in range(0, span, length)]
     for each in days:
         for day, sums in each.items():

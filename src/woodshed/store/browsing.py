@@ -1,12 +1,17 @@
-"""Runs and events a page at a time. No query here reads more as history grows."""
+"""Runs and events a page at a time."""
+
+from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, Index, func, select, tuple_
 
 from woodshed.core.events import Event
 from woodshed.core.projects import Scope
 from woodshed.core.runs import Run
-from woodshed.store import events, journal, runs
-from woodshed.store.schema import load, within
+from woodshed.store import events, journal, runs, scans
+from woodshed.store.schema import chunks, load, within
+
+_FAILED = 2
+"""The completeness of a call that failed."""
 
 _run, _event = runs.table.c, events.table.c
 
@@ -24,6 +29,24 @@ def latest_runs(
     query = select(_run.body).where(_run.practice == practice, within(_run.project, scope))
     query = query.order_by(_run.ended_at.desc().nulls_last(), _run.id)
     return load(db, query.offset(offset).limit(limit), Run)
+
+
+def runs_named(db: Connection, ids: Sequence[str]) -> list[Run]:
+    """In the order given."""
+    queries = (select(_run.body).where(_run.id.in_(some)) for some in chunks(ids))
+    found = {run.id: run for query in queries for run in load(db, query, Run)}
+    return [found[each] for each in ids if each in found]
+
+
+def scanned_runs(db: Connection, detector: str) -> list[str]:
+    return list(db.scalars(select(scans.table.c.run).where(scans.table.c.detector == detector)))
+
+
+def failed_calls(db: Connection, run_id: str) -> list[str]:
+    """Their ids, in the order of the timeline."""
+    failed = (_event.kind == "tool_call") & (_event.completeness == _FAILED)
+    query = select(_event.id).where(_event.run == run_id, failed)
+    return list(db.scalars(query.order_by(_event.at, _event.number)))
 
 
 def timeline(db: Connection, run_id: str, offset: int, limit: int) -> list[Event]:

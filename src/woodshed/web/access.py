@@ -63,6 +63,10 @@ class Access:
         secure = self._public_origin == f"https://{request.headers['host'].lower()}"
         response.set_cookie(self.cookie, session, httponly=True, samesite="lax", secure=secure)
 
+    def sign_out(self, request: Request, response: Response) -> None:
+        self._sessions.pop(request.cookies.get(self.cookie, ""), None)
+        response.delete_cookie(self.cookie)
+
     def _holder(self, digest: str | None) -> Visitor | None:
         if digest is None:
             return None

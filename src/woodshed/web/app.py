@@ -1,6 +1,7 @@
 """Puts the routes together, and answers for what goes wrong."""
 
 import logging
+import re
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,11 +18,23 @@ from woodshed.core.errors import WoodshedError
 from woodshed.core.tokens import Role
 from woodshed.web import insights, receivers, visits
 from woodshed.web.guard import Guard, check_length, read_body
-from woodshed.web.pages import findings, jams, jobs, overview, profiles, recipes, review, runs
+from woodshed.web.pages import (
+    findings,
+    instructions,
+    jams,
+    jobs,
+    overview,
+    profiles,
+    recipes,
+    review,
+    runs,
+)
 from woodshed.web.rendering import render
 from woodshed.web.visits import MAX_FORM_BYTES, Service, Visit
 
-PARTS = (overview, findings, review, runs, profiles, jams, recipes, jobs, insights, receivers)
+PAGES = (overview, findings, review, instructions, runs, profiles, jams, recipes, jobs)
+PARTS = (*PAGES, insights, receivers)
+_OWN_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
 _log = logging.getLogger(__name__)
 
 
@@ -30,6 +43,7 @@ def build(service: Service, public_origin: str | None) -> ASGIApp:
         routes=[
             *(route for part in PARTS for route in part.ROUTES),
             Route("/sign-in", _sign_in, methods=["POST"]),
+            visits.action("/sign-out", _sign_out, Role.READ),
             visits.action("/project", _choose_project, Role.READ),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
@@ -44,9 +58,24 @@ def build(service: Service, public_origin: str | None) -> ASGIApp:
 async def _sign_in(request: Request) -> Response:
     check_length(request, MAX_FORM_BYTES)
     secret = visits.form_of(await read_body(request, MAX_FORM_BYTES)).get("token", "")
-    response = visits.see("/")
+    response = visits.see(_way_back(request))
     await run_in_threadpool(visits.service_of(request).access.sign_in, request, secret, response)
     return response
+
+
+def _sign_out(visit: Visit) -> Response:
+    response = visits.see("/")
+    visits.service_of(visit.request).access.sign_out(visit.request, response)
+    return response
+
+
+def _way_back(request: Request) -> str:
+    """The page that a visitor was after when they were asked to sign in. Never another site's."""
+    if request.method == "POST":
+        address = request.query_params.get("next", "")
+    else:
+        address = visits.address_of(request)
+    return address if _OWN_ADDRESS.fullmatch(address) else "/"
 
 
 def _choose_project(visit: Visit) -> Response:
@@ -70,4 +99,5 @@ def _problem(request: Request, error: Exception) -> Response:
         status, message = 500, "Woodshed failed. The cause is in `logs/serve.log`."
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"message": message}, status, headers)
-    return HTMLResponse(render("outside.html", status=status, message=message), status, headers)
+    page = render("outside.html", status=status, message=message, back=_way_back(request))
+    return HTMLResponse(page, status, headers)

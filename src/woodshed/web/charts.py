@@ -1,6 +1,7 @@
 """Where a chart's parts go. Positions are percentages, so text keeps its size at any width."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +13,7 @@ from woodshed.core.text import count
 from woodshed.core.trends import Period
 
 _LABELS = 4
+_MARK_WIDTH = 16
 _ROUND_STEPS = (1, 2, 4, 6, 8, 10)
 
 
@@ -28,6 +30,7 @@ class Dot:
 class Mark:
     x: float
     fixes: list[Proposal]
+    label: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Chart:
     labels: list[tuple[float, str]]
     marks: Sequence[Mark] = ()
     bar_width: float = 0
+    baseline: float | None = None
 
 
 def trend(periods: Sequence[Period], measure: str, fixes: Iterable[Proposal] = ()) -> Chart:
@@ -52,20 +56,36 @@ def trend(periods: Sequence[Period], measure: str, fixes: Iterable[Proposal] = (
         for x, period, value, before in zip(centres, periods, values, [None, *values], strict=False)
         if value is not None
     ]
-    applied = [(each.applied_at.date(), each) for each in fixes if each.applied_at]
-    marks = [
-        Mark(x, within)
-        for x, period in zip(centres, periods, strict=True)
-        if (within := [each for day, each in applied if period.first <= day <= period.last])
-    ]
     years = periods[0].first.year != periods[-1].last.year
     every = math.ceil(len(periods) / _LABELS)
     labelled = list(zip(centres, periods, strict=True))[(every - 1) // 2 :: every]
     labels = [(x, _day(period.first, years)) for x, period in labelled]
-    return Chart(dots, _levels(top, word), labels, marks, round(min(width * 0.7, 5), 2))
+    return Chart(
+        dots, _levels(top, word), labels, _marks(periods, fixes), round(min(width * 0.7, 5), 2)
+    )
 
 
-def curve(learned: Sequence[Point]) -> Chart:
+def _marks(periods: Sequence[Period], fixes: Iterable[Proposal]) -> list[Mark]:
+    """Each on its day. Those whose labels would overlap share the mark of the first."""
+    first, last = periods[0].first, periods[-1].last
+    days = len(periods) * ((periods[0].last - first).days + 1)
+    by_day = defaultdict(list)
+    for each in fixes:
+        if each.applied_at and first <= each.applied_at.date() <= last:
+            by_day[each.applied_at.date()].append(each)
+    marks: list[Mark] = []
+    for day, applied in sorted(by_day.items()):
+        x = round(100 * ((day - first).days + 0.5) / days, 2)
+        label = f"{len(applied)} fixes" if applied[1:] else f"fix, {_day(day, False)}"
+        if marks and x - marks[-1].x < _MARK_WIDTH:
+            earlier = marks.pop()
+            x, applied = earlier.x, earlier.fixes + applied
+            label = f"{len(applied)} fixes"
+        marks.append(Mark(x, applied, label))
+    return marks
+
+
+def curve(learned: Sequence[Point], baseline: float | None = None) -> Chart:
     points = [(each.examples, each.score) for each in learned]
     most = max((at for at, _ in points), default=0) or 1
     xs = {at: round(4 + 92 * at / most, 2) for at, _ in points}
@@ -74,7 +94,8 @@ def curve(learned: Sequence[Point]) -> Chart:
         for at, score in points
     ]
     labels = [(x, f"{at:,}") for at, x in xs.items()][:: math.ceil(len(xs) / 8) or 1]
-    return Chart(dots, _levels(1, wording.percent), labels)
+    level = None if baseline is None else _down(baseline, 1)
+    return Chart(dots, _levels(1, wording.percent), labels, baseline=level)
 
 
 def across(effect: float) -> str:

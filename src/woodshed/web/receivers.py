@@ -20,7 +20,6 @@ from woodshed.core.triggers import WebhookError
 from woodshed.integrations import webhooks
 from woodshed.web.guard import check_length, read_body, too_large
 from woodshed.web.visits import service_of
-from woodshed.workspace.dashboard import views
 from woodshed.workspace.receiving import receive_traces
 
 MAX_TRACE_BYTES = 16_000_000
@@ -41,7 +40,7 @@ def _store(request: Request, sender: str, body: bytes) -> Response:
     """The answer goes out only after the commit, so a 200 is a promise."""
     media = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     decoded = _decode(media, _inflate(request.headers.get("content-encoding", ""), body))
-    context = views.acting(service_of(request).context, sender).context
+    context = service_of(request).views.acting(sender).context
     answer = ExportTraceServiceResponse()
     if left_out := receive_traces(context, decoded):
         answer.partial_success.rejected_spans = len(left_out)

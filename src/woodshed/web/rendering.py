@@ -75,6 +75,7 @@ def environment() -> Environment:
         "duration": wording.duration,
         "kind": lambda record: record.__struct_config__.tag,
         "moment": moment,
+        "money": wording.money,
         "number": "{:,}".format,
         "one_line": one_line,
         "percent": wording.percent,

@@ -14,7 +14,7 @@ from woodshed.web import app
 from woodshed.web.access import Access
 from woodshed.web.guard import origin_of
 from woodshed.web.visits import Service
-from woodshed.workspace.dashboard.figures import Keeper
+from woodshed.workspace.dashboard.views import Views
 
 USUAL_PORT = 7433
 _LOOPBACK = "127.0.0.1"
@@ -28,13 +28,13 @@ class Server:
     ) -> None:
         public_origin = origin_of(public_url) if public_url else None
         context = workspace.context
-        keeper = Keeper(context)
+        views = Views(context)
         self._socket = _listen(port)
         self.port = int(self._socket.getsockname()[1])
         access = Access(context, self.port, public_origin)
         self.url = f"http://{_LOOPBACK}:{self.port}/?token={access.secret}"
         config = uvicorn.Config(
-            app.build(Service(context, access, keeper), public_origin),
+            app.build(Service(context, access, views), public_origin),
             log_config=None,
             access_log=False,  # An address can hold a token.
             server_header=False,

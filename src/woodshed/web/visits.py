@@ -1,10 +1,12 @@
 """Turns a plain function of a visit into a route: who is calling, what they sent, which page."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+import secrets
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-from urllib.parse import parse_qsl, unquote, urlencode
+from functools import cached_property
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
@@ -15,15 +17,24 @@ from starlette.routing import Route
 from woodshed import Workspace
 from woodshed.core import gate
 from woodshed.core.errors import NotFoundError, RefusedError, StoreError, UsageError, WoodshedError
+from woodshed.core.fix_states import FixState
+from woodshed.core.projects import Scope
+from woodshed.core.proposals import Proposal
 from woodshed.core.tokens import Role
 from woodshed.web.access import Access, Visitor
 from woodshed.web.guard import check_length, read_body
 from woodshed.web.rendering import render
+from woodshed.web.repeats import Repeats
 from woodshed.workspace.context import Context
-from woodshed.workspace.dashboard import views
 from woodshed.workspace.dashboard.browsing import Browsing
-from woodshed.workspace.dashboard.figures import Figures, Keeper
+from woodshed.workspace.dashboard.figures import Figures
+from woodshed.workspace.dashboard.kept import Kept
+from woodshed.workspace.dashboard.lists import Lists
+from woodshed.workspace.dashboard.views import Views
 
+T = TypeVar("T")
+
+ROWS_A_PAGE = 50
 MAX_FORM_BYTES = 200_000
 _MAX_PAGE = 1_000_000
 _STATUSES = {NotFoundError: 404, UsageError: 400, RefusedError: 409, StoreError: 503}
@@ -35,7 +46,8 @@ class Service:
 
     context: Context
     access: Access
-    keeper: Keeper
+    views: Views
+    repeats: Repeats = field(default_factory=Repeats)
     receiving: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Senders queue here, and so cannot take all the threads and connections from the pages."""
 
@@ -51,21 +63,47 @@ class Visit:
     def __init__(self, request: Request, visitor: Visitor, body: bytes = b"") -> None:
         self._service = service = service_of(request)
         self.request, self.visitor, self.form = request, visitor, form_of(body)
-        self._current = service.keeper.renew()
-        self._figures = service.keeper.figures
+        self.views = service.views
+        self._figures, self._current = self.views.figures.renewed()
         self.outdated = False
         """Whether the page shows figures that are still being renewed."""
-        chosen = unquote(request.cookies.get(project_cookie(request), ""))
-        self.workspace = views.reading(service.context, self._figures, chosen)
+        self.stamp = secrets.token_urlsafe(9)
+        """The page's forms send it back, which tells a double click from a second decision."""
+        self.workspace = self.views.reading(
+            unquote(request.cookies.get(project_cookie(request), ""))
+        )
         self.browsing = Browsing(self.workspace.context)
 
     def acting(self) -> Workspace:
         """For changes, which are made in the visitor's name."""
-        return views.acting(self._service.context, self.visitor.name)
+        return self.views.acting(self.visitor.name)
 
+    def kept(self, kept: Kept[T]) -> T:
+        value, current = kept.renewed()
+        self.outdated |= not current
+        return value
+
+    @property
     def figures(self) -> Figures:
-        self.outdated = not self._current
+        self.outdated |= not self._current
         return self._figures
+
+    @cached_property
+    def all_lists(self) -> Lists:
+        """For the page of one record, which may belong to a project other than the chosen one."""
+        return self.views.lists()
+
+    @property
+    def lists(self) -> Lists:
+        return self.all_lists.within(self.scope)
+
+    def states(self, among: Sequence[Proposal]) -> dict[str | None, FixState]:
+        """What the files say of those that are applied, by proposal."""
+        return {each.proposal: each for each in self.browsing.states(among)}
+
+    @property
+    def scope(self) -> Scope:
+        return self.workspace.context.scope()
 
     @property
     def projects(self) -> list[str]:
@@ -95,6 +133,11 @@ class Visit:
             raise UsageError(f"A page is a number from 1 to {_MAX_PAGE:,}.")
         return int(given)
 
+    def rows(self, every: Sequence[T]) -> tuple[Sequence[T], bool]:
+        """Those of this page, and whether more follow."""
+        end = self.page * ROWS_A_PAGE
+        return every[end - ROWS_A_PAGE : end], len(every) > end
+
     def link(self, **changes: object) -> str:
         """This page, with other parameters. A new filter starts at the first page."""
         given = {**self.request.query_params, "page": None, "event": None, **changes}
@@ -121,6 +164,12 @@ def status_of(error: WoodshedError) -> int:
     return next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 422)
 
 
+def address_of(request: Request) -> str:
+    """Its path and query, without any token."""
+    query = urlencode([each for each in request.query_params.multi_items() if each[0] != "token"])
+    return quote(request.scope["path"]) + (f"?{query}" if query else "")
+
+
 def see(address: str) -> Response:
     return RedirectResponse(address, 303)
 
@@ -138,17 +187,23 @@ def _route(path: str, view: View, method: str, role: Role) -> Route:
         check_length(request, MAX_FORM_BYTES)
         if method == "GET" and "token" in request.query_params:
             return await run_in_threadpool(_exchange, request)
-        visitor = await run_in_threadpool(service_of(request).access.admit, request, role)
+        service = service_of(request)
+        visitor = await run_in_threadpool(service.access.admit, request, role)
         body = await read_body(request, MAX_FORM_BYTES)
-        return await run_in_threadpool(lambda: _answer(view, Visit(request, visitor, body)))
+
+        def answer() -> Awaitable[Response]:
+            return run_in_threadpool(lambda: _answer(view, Visit(request, visitor, body)))
+
+        if method == "POST" and "stamp" in form_of(body):
+            return await service.repeats.once((visitor, request.url.path, body), answer)
+        return await answer()
 
     return Route(path, endpoint, methods=[method])
 
 
 def _exchange(request: Request) -> Response:
     """The token leaves the address bar at once, so it is not copied along with a link."""
-    rest = request.url.remove_query_params("token")
-    response = see(rest.path + (f"?{rest.query}" if rest.query else ""))
+    response = see(address_of(request))
     service_of(request).access.sign_in(request, request.query_params["token"], response)
     return response
 
@@ -163,7 +218,7 @@ def _answer(view: View, visit: Visit) -> Response:
     frame = {
         "visit": visit,
         "status": shown.status,
-        "scope": visit.workspace.context.scope(),
-        "waiting": sum(each.waiting for each in visit.workspace.proposals.list()),
+        "scope": visit.scope,
+        "waiting": len(visit.lists.waiting),
     }
     return HTMLResponse(render(shown.template, **frame, **shown.values), shown.status)

@@ -2,39 +2,28 @@
 
 from starlette.responses import Response
 
+from woodshed.core import trends
 from woodshed.core.errors import UsageError
 from woodshed.core.findings import Finding, FindingKind
+from woodshed.core.proposals import ProposalStatus
 from woodshed.web.layout import lay_out
 from woodshed.web.visits import Page, Visit, action, page, see
 
-_A_PAGE = 50
+_RUNS_A_DOT, _MOST_DOTS = 4, 24
 
 
 def listing(visit: Visit) -> Page:
-    found = visit.workspace.findings.list(closed=bool(visit.query("closed")))
-    kind, wanted = visit.query("kind"), visit.query("q").casefold().split()
-    matching = [
-        (rank, each)
-        for rank, each in enumerate(found, 1)
-        if kind in ("", each.kind) and _mentions(each, wanted)
-    ]
-    start = (visit.page - 1) * _A_PAGE
-    return Page(
-        "findings.html",
-        {
-            "ranked": matching[start : start + _A_PAGE],
-            "more": len(matching) > start + _A_PAGE,
-            "total": len(found),
-            "kinds": [each for each in FindingKind if any(one.kind is each for one in found)],
-        },
+    found = visit.lists.closed if visit.query("closed") else visit.lists.open
+    kind, wanted = visit.query("kind"), visit.lists.mentioning(visit.query("q").split())
+    numbered = enumerate(found, 1)
+    shown, more = visit.rows(
+        [(n, e) for n, e in numbered if kind in ("", e.kind) and e.id in wanted]
     )
-
-
-def _mentions(finding: Finding, words: list[str]) -> bool:
-    fix = finding.fix.text if finding.fix else ""
-    seen = (f"{each.action} {each.result}" for each in finding.evidence)
-    text = " ".join([finding.id, finding.title, finding.detector, fix, *seen]).casefold()
-    return all(word in text for word in words)
+    present = {each.kind for each in found}
+    kinds = [each for each in FindingKind if each in present]
+    return Page(
+        "findings.html", {"ranked": shown, "more": more, "total": len(found), "kinds": kinds}
+    )
 
 
 def evidence(visit: Visit) -> Page:
@@ -42,7 +31,22 @@ def evidence(visit: Visit) -> Page:
     place = min(visit.page, len(finding.evidence))
     shown = finding.evidence[place - 1] if place else None
     timeline = visit.browsing.around(shown) if shown else None
-    return Page("finding.html", _about(visit, finding) | {"shown": shown, "timeline": timeline})
+    values = {"shown": shown, "timeline": timeline} | rate_over_time(visit, finding)
+    return Page("finding.html", _about(visit, finding) | values)
+
+
+def rate_over_time(visit: Visit, finding: Finding | None) -> dict[str, object]:
+    """A period starts on the day of the latest fix, so that none mixes before and after."""
+    recurrence = finding and visit.figures.recurrences.get(finding.id)
+    dated = [day for day in recurrence.days if day] if recurrence else []
+    if not (finding and recurrence and dated):
+        return {"periods": [], "marked": []}
+    marked = [e for e in visit.all_lists.fixes_of(finding) if e.status is ProposalStatus.APPLIED]
+    edge = max((each.applied_at.date() for each in marked if each.applied_at), default=None)
+    most = min(max(trends.total([recurrence.days]).runs // _RUNS_A_DOT, 6), _MOST_DOTS)
+    last = max([*dated, edge] if edge else dated)
+    periods = trends.periods([recurrence.days], min(dated), last, most, edge)
+    return {"periods": periods, "marked": marked}
 
 
 def graph(visit: Visit) -> Page:
@@ -55,8 +59,7 @@ def graph(visit: Visit) -> Page:
 
 
 def _about(visit: Visit, finding: Finding) -> dict[str, object]:
-    proposals = [each for each in visit.workspace.proposals.list() if each.finding == finding.id]
-    return {"finding": finding, "proposals": proposals}
+    return {"finding": finding, "proposals": visit.all_lists.fixes_of(finding)}
 
 
 def triage(visit: Visit) -> Response:

@@ -20,13 +20,15 @@ _STAGES = {
 
 
 def queue(visit: Visit) -> Page:
-    proposals = visit.workspace.proposals.list()
+    proposals = visit.lists.proposals
     stages = {
         key: (label, [each for each in proposals if each.status in statuses])
         for key, (label, statuses) in _STAGES.items()
     }
     stage = visit.query("stage") if visit.query("stage") in stages else ""
-    return Page("review.html", {"stages": stages, "stage": stage})
+    shown, more = visit.rows(stages[stage][1])
+    values = {"stages": stages, "stage": stage, "shown": shown, "more": more}
+    return Page("review.html", values | {"states": visit.states(shown)})
 
 
 def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
@@ -40,21 +42,22 @@ def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
         "trials": [(each, effects_by_task(each)) for each in workspace.trials.list(proposal.id)],
         "tool": tool,
         "checks": workspace.tools.checks(proposal) if tool else (),
-        "watch": visit.figures().watches.get(proposal.id) if live else None,
+        "watch": visit.figures.watches.get(proposal.id) if live else None,
         "history": visit.browsing.history(proposal.id),
         "moves": TRANSITIONS[proposal.status],
         "needs_regression": gate.needs_regression(proposal),
         "needs_waiver": gate.needs_regression(proposal) and proposal.regression is Checks.EMPTY,
-        "following": _following(workspace, proposal),
+        "following": _following(visit.lists.waiting, proposal),
+        "state": visit.states([proposal]).get(proposal.id),
         "problem": None,
         "question": None,
     }
     return Page("proposal.html", values | _preview(workspace, proposal) | outcome, status)
 
 
-def _following(workspace: Workspace, proposal: Proposal) -> str | None:
+def _following(queued: list[Proposal], proposal: Proposal) -> str | None:
     """The next one that waits, going round."""
-    waiting = [each.id for each in workspace.proposals.list() if each.waiting]
+    waiting = [each.id for each in queued]
     place = waiting.index(proposal.id) if proposal.id in waiting else len(waiting)
     return next(iter(waiting[place + 1 :] + waiting[:place]), None)
 

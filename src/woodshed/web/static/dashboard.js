@@ -1,4 +1,4 @@
-// The theme and the keyboard. Every page works without this file.
+// The theme, the keyboard and live pages. Every page works without this file.
 const root = document.documentElement;
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
@@ -20,7 +20,8 @@ function step(by) {
 }
 
 function press(key) {
-  const target = one(`[data-${going ? "go" : "key"}="${CSS.escape(key)}"]`);
+  const selector = `[data-${going ? "go" : "key"}="${CSS.escape(key)}"]`;
+  const target = one(`:target ${selector}`) ?? one(selector);
   // A decision's key only moves to its button: a stray letter must not approve anything.
   if (target?.closest("form")) target.focus();
   else if (target) target.click();
@@ -40,7 +41,55 @@ addEventListener("keydown", (event) => {
   going = !going && event.key === "g";
 });
 
+// The second click of a double click may land on the next page, where Apply has replaced Approve.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form button")) event.preventDefault();
+});
+
+function openTarget() {
+  const details = one(":target details");
+  if (details) details.open = true;
+}
+
+const control = (element) => element.getAttribute("href") ?? element.form?.getAttribute("action");
+
+// A page that is still changing fetches itself again, unless that would undo what the visitor did.
+async function renew(shown) {
+  const main = one("main");
+  const fields = [...main.querySelectorAll("input, textarea")];
+  const busy = () =>
+    document.hidden ||
+    !getSelection().isCollapsed ||
+    main.querySelector(":is(input, textarea, select):focus, details[data-touched]") ||
+    fields.some((each) => each.value !== each.defaultValue || each.checked !== each.defaultChecked);
+  const answer = busy() ? null : await fetch(location.href).catch(() => null);
+  if (answer && !answer.ok) return;
+  const page = answer && new DOMParser().parseFromString(await answer.text(), "text/html");
+  const fresh = page?.querySelector("main");
+  if (fresh && !busy() && fresh.textContent !== shown) {
+    const focused = control(document.activeElement);
+    shown = fresh.textContent;
+    main.replaceChildren(...fresh.childNodes);
+    const same = [...main.querySelectorAll("a, button")].find((each) => control(each) === focused);
+    if (focused) same?.focus({ preventScroll: true });
+    if (location.hash) location.replace(location.hash);
+    openTarget();
+  }
+  watch(shown);
+}
+
+function watch(shown) {
+  if (one("[data-live]")) setTimeout(renew, 1000, shown);
+}
+
+addEventListener("click", (event) => event.target.closest("details")?.setAttribute("data-touched", ""));
+addEventListener("hashchange", openTarget);
+addEventListener("load", openTarget);
 addEventListener("DOMContentLoaded", () => {
+  watch(one("main").textContent);
+  one("#every")?.addEventListener("change", ({ target }) => {
+    for (const box of target.form.querySelectorAll("[name=chosen]")) box.checked = target.checked;
+  });
   one("#theme")?.addEventListener("click", switchTheme);
   one("#project")?.addEventListener("change", (event) => event.target.form.submit());
 });

@@ -1,18 +1,22 @@
 """Runs, timelines and histories, a page at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from woodshed.core.errors import NotFoundError
 from woodshed.core.events import Event
 from woodshed.core.findings import Evidence
+from woodshed.core.fix_states import FixState
 from woodshed.core.monitoring import Alert
+from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.recipe_runs import RecipeRun
 from woodshed.core.records import now
 from woodshed.core.runs import Feedback, Run
 from woodshed.store import alerts, browsing, feedback, journal, recipe_runs, runs, schema
 from woodshed.store.database import Transaction
 from woodshed.workspace.context import Context
+from woodshed.workspace.proposals import installer
 from woodshed.workspace.status import ALERTS_SHOWN_FOR
 
 EVENTS_A_PAGE = 150
@@ -38,11 +42,18 @@ class Browsing:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def runs(self, *, practice: bool, offset: int, limit: int) -> list[Run]:
-        """Newest first. Practice belongs to profiles, and so to every project."""
-        scope = None if practice else self._context.scope()
+    def runs(self, ids: Sequence[str]) -> list[Run]:
         with self._context.store.read() as db:
-            return browsing.latest_runs(db, scope, practice, offset, limit)
+            return browsing.runs_named(db, ids)
+
+    def practice_runs(self, offset: int, limit: int) -> list[Run]:
+        """Newest first."""
+        with self._context.store.read() as db:
+            return browsing.latest_runs(db, self._context.scope(), True, offset, limit)
+
+    def failed_calls(self, run_id: str) -> list[str]:
+        with self._context.store.read() as db:
+            return browsing.failed_calls(db, run_id)
 
     def timeline(self, run_id: str, *, page: int = 1, showing: str | None = None) -> Timeline:
         """That page, unless another one has the event `showing`."""
@@ -70,6 +81,11 @@ class Browsing:
     def history(self, subject: str) -> list[journal.Entry]:
         with self._context.store.read() as db:
             return journal.entries(db, subject)
+
+    def states(self, among: Sequence[Proposal]) -> list[FixState]:
+        applied = [each for each in among if each.status is ProposalStatus.APPLIED]
+        found = installer(self._context).states(applied) if applied else []
+        return [each for each in found if each.proposal]
 
     def recipe_runs(self) -> list[RecipeRun]:
         """Newest first."""

@@ -1,11 +1,17 @@
 """One open store, as each of a server's visitors sees it."""
 
 import dataclasses
+import threading
 from dataclasses import dataclass
+from functools import partial
 
 from woodshed.core.projects import Scope
+from woodshed.store import journal
 from woodshed.workspace.context import Context
-from woodshed.workspace.dashboard.figures import Figures
+from woodshed.workspace.dashboard import figures, instructions
+from woodshed.workspace.dashboard.kept import Kept
+from woodshed.workspace.dashboard.lists import Lists
+from woodshed.workspace.proposals import follow_files
 from woodshed.workspace.workspace import Workspace
 
 EVERY_PROJECT = "*"
@@ -23,18 +29,43 @@ class _View(Context):
         return self.chosen
 
 
-def reading(context: Context, figures: Figures, project: str | None) -> Workspace:
-    """Lists cover `project`. Without one, they cover what a command would."""
-    known = figures.known_projects
-    chosen = None if context.everywhere else known or None
-    if project == EVERY_PROJECT:
-        chosen = None
-    elif project and project in figures.days:
-        chosen = known if project in known else (project,)
-    return Workspace._on(_View(context.machine, context.store, known=known, chosen=chosen))
+class Views:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.figures = Kept(partial(figures.progress, context), partial(figures.work_out, context))
+        self.instructions = Kept(
+            partial(instructions.inputs, context), partial(instructions.annotate, context)
+        )
+        self._lists: tuple[int, Lists] | None = None
+        self._listing = threading.Lock()
+        self.figures.latest()
 
+    def reading(self, project: str | None) -> Workspace:
+        """Lists cover `project`. Without one, they cover what a command would."""
+        context, latest = self.context, self.figures.latest()
+        known = latest.known_projects
+        chosen = None if context.everywhere else known or None
+        if project == EVERY_PROJECT:
+            chosen = None
+        elif project and project in latest.days:
+            chosen = known if project in known else (project,)
+        view = _View(context.machine, context.store, known=known, chosen=chosen)
+        view.checkout, view.renderers = context.checkout, context.renderers
+        return Workspace._on(view)
 
-def acting(context: Context, user: str) -> Workspace:
-    """The journal names `user`. The environment stays the server's, for the gate to see."""
-    machine = dataclasses.replace(context.machine, user=user)
-    return Workspace._on(Context(machine, context.store, context.everywhere))
+    def acting(self, user: str) -> Workspace:
+        """The journal names `user`. The environment stays the server's, for the gate to see."""
+        machine = dataclasses.replace(self.context.machine, user=user)
+        return Workspace._on(Context(machine, self.context.store, self.context.everywhere))
+
+    def lists(self) -> Lists:
+        """Of every project. Never outdated, since people decide on what they show."""
+        workspace = self.reading(EVERY_PROJECT)
+        follow_files(workspace.context)
+        with self._listing:
+            with self.context.store.read() as db:
+                length = journal.length(db)
+            if self._lists is None or self._lists[0] != length:
+                found = workspace.findings.list(), workspace.findings.list(closed=True)
+                self._lists = length, Lists(*found, workspace.proposals.list())
+            return self._lists[1]
