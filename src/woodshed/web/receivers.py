@@ -92,8 +92,8 @@ async def other_signal(request: Request) -> Response:
 async def webhook(request: Request) -> Response:
     """The trigger's own secret is what admits the caller."""
     check_length(request, webhooks.MAX_BODY_BYTES)
-    body, context = await read_body(request, webhooks.MAX_BODY_BYTES), service_of(request).context
-    accept = views.acting(context, context.machine.user).jobs.accept_webhook
+    body, views = await read_body(request, webhooks.MAX_BODY_BYTES), service_of(request).views
+    accept = views.acting(views.context.machine.user).jobs.accept_webhook
     try:
         job = await run_in_threadpool(accept, request.path_params["name"], request.headers, body)
     except WebhookError as error:

@@ -34,7 +34,7 @@ class Server:
         access = Access(context, self.port, public_origin)
         self.url = f"http://{_LOOPBACK}:{self.port}/?token={access.secret}"
         config = uvicorn.Config(
-            app.build(Service(context, access, views), public_origin),
+            app.build(Service(access, views), public_origin),
             log_config=None,
             access_log=False,  # An address can hold a token.
             server_header=False,

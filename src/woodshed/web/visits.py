@@ -25,7 +25,6 @@ from woodshed.web.access import Access, Visitor
 from woodshed.web.guard import check_length, read_body
 from woodshed.web.rendering import render
 from woodshed.web.repeats import Repeats
-from woodshed.workspace.context import Context
 from woodshed.workspace.dashboard.browsing import Browsing
 from woodshed.workspace.dashboard.figures import Figures
 from woodshed.workspace.dashboard.kept import Kept
@@ -44,7 +43,6 @@ _STATUSES = {NotFoundError: 404, UsageError: 400, RefusedError: 409, StoreError:
 class Service:
     """What all requests share."""
 
-    context: Context
     access: Access
     views: Views
     repeats: Repeats = field(default_factory=Repeats)
@@ -61,9 +59,8 @@ class Page:
 
 class Visit:
     def __init__(self, request: Request, visitor: Visitor, body: bytes = b"") -> None:
-        self._service = service = service_of(request)
         self.request, self.visitor, self.form = request, visitor, form_of(body)
-        self.views = service.views
+        self.views = service_of(request).views
         self._figures, self._current = self.views.figures.renewed()
         self.outdated = False
         """Whether the page shows figures that are still being renewed."""
@@ -112,7 +109,7 @@ class Visit:
     @property
     def cannot_decide(self) -> str | None:
         """Why not, to show in place of the buttons. The refusal itself is the gate's."""
-        if agent := gate.calling_agent(self._service.context.machine.environment):
+        if agent := gate.calling_agent(self.views.context.machine.environment):
             return (
                 f"Only a person can decide, and {agent[0]} started this server. "
                 "Run `woodshed serve` in a terminal of your own."
