@@ -7,15 +7,17 @@ hook does on every tool call, costs next to nothing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from woodshed.core.errors import WoodshedError
+    from woodshed.core.fix_forms import FixForm
     from woodshed.core.statistics.comparison import compare
     from woodshed.core.statistics.sequential import Verdict
     from woodshed.workspace.trials import Terms
     from woodshed.workspace.workspace import Workspace
 
 __version__ = "0.1.0"
-__all__ = ["Terms", "Verdict", "WoodshedError", "Workspace", "__version__", "compare"]
+__all__ = ["FixForm", "Terms", "Verdict", "WoodshedError", "Workspace", "__version__", "compare"]
 
 _HOMES = {
+    "FixForm": "woodshed.core.fix_forms",
     "Terms": "woodshed.workspace.trials",
     "Verdict": "woodshed.core.statistics.sequential",
     "WoodshedError": "woodshed.core.errors",

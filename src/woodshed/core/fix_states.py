@@ -38,6 +38,8 @@ class FixState(Record, frozen=True, kw_only=True):
     """It lies in files that only this user has."""
     reads: str | None = None
     """An edited lesson, as it reads now."""
+    cause_gone: str | None = None
+    """Why it may be retired."""
 
     @property
     def fails_the_check(self) -> bool:

@@ -1,7 +1,7 @@
 """Findings, as the API offers them."""
 
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from woodshed.core import gate
 from woodshed.core.findings import Finding, FindingStatus
@@ -32,6 +32,13 @@ class Findings:
     def dismiss(self, finding_id: str, reason: str | None = None) -> Finding:
         """Hides it, however often it recurs."""
         return self._set(finding_id, FindingStatus.DISMISSED, reason)
+
+    def dismiss_many(
+        self, finding_ids: Sequence[str], reason: str | None = None
+    ) -> builtins.list[Finding]:
+        """One wrong id, and none is dismissed."""
+        ids = dict.fromkeys(self.get(each).id for each in finding_ids)
+        return [self.dismiss(each, reason) for each in ids]
 
     def resolve(self, finding_id: str, reason: str | None = None) -> Finding:
         """Hides it until it happens again."""

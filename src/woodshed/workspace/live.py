@@ -91,9 +91,12 @@ class Live:
 
     def remove_hooks(self, *, confirm: Confirm) -> list[FileEdit]:
         """All that `init` installed. Guards and examples go with `rollback`."""
+        return setup.remove(self._context.store, self._context.machine, self.placements(), confirm)
+
+    def placements(self) -> list[Placement]:
+        """All that `init` would install today."""
         sound = [each for each in self._installed() if not self._client(each).problem]
-        expected = [*meet(self._needs, self._site, sound), *self._git_placements()]
-        return setup.remove(self._context.store, self._context.machine, expected, confirm)
+        return [*meet(self._needs, self._site, sound), *self._git_placements()]
 
     def watch(
         self,

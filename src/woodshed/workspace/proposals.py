@@ -6,10 +6,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from woodshed.core import gate
 from woodshed.core.components import ComponentKind
 from woodshed.core.errors import WoodshedError
-from woodshed.core.fix_states import FixState
+from woodshed.core.fix_forms import FixForm
+from woodshed.core.fix_states import FixState, State
 from woodshed.core.instructions.files import Loading
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Choice, Proposal, ProposalStatus
@@ -17,16 +20,19 @@ from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.integrations.agents.layout import link_hook
 from woodshed.integrations.documents import read_text
+from woodshed.loop.apply import sharing
 from woodshed.loop.apply.edits import Confirm, FileEdit
 from woodshed.loop.apply.stage import Applied, Installer
+from woodshed.loop.propose.retirement import cause_gone
 from woodshed.loop.propose.stage import Draft, Proposer
-from woodshed.loop.review.stage import decide
+from woodshed.loop.review.stage import decide, reject_many
 from woodshed.store import findings, proposals
 from woodshed.store.database import Transaction
 from woodshed.workspace.context import Context
 
 if TYPE_CHECKING:
     from woodshed.core.models import Backend
+    from woodshed.core.overlaps import Overlap
 
 
 def say_no(_question: str) -> bool:
@@ -88,14 +94,73 @@ class Proposals:
 
     def states(self) -> builtins.list[FixState]:
         """How each applied fix stands in the files, then any stray lines and records."""
-        return installer(self._context).states(self.list())
+        return self._states(self.list())
+
+    def check(self) -> builtins.list[FixState]:
+        """The states that this checkout's own files account for. See `fails_the_check`."""
+        root = self._context.root
+        shared = (each for each in self.states() if each.files and not each.personal)
+        return [each for each in shared if Path(each.files[0]).is_relative_to(root)]
 
     def state(self, proposal_id: str) -> FixState | None:
         """None unless it is applied to files on this machine."""
-        proposal, installing = self.get(proposal_id), installer(self._context)
+        proposal = self.get(proposal_id)
         if proposal.status is not ProposalStatus.APPLIED:
             return None
-        return next((e for e in installing.states([proposal]) if e.proposal == proposal.id), None)
+        return next((e for e in self._states([proposal]) if e.proposal == proposal.id), None)
+
+    def overlaps(self, proposal_id: str) -> "builtins.list[Overlap]":
+        """The instructions and applied fixes that say the same or the opposite."""
+        from woodshed.loop.review.overlaps import overlaps
+
+        context, proposal = self._context, self.get(proposal_id)
+        here = context.projects()
+        files = instructions_of(context, here, proposal.profile)
+        reach = {PERSONAL, proposal.profile}
+        if proposal.profile in (PERSONAL, *here):
+            files |= {each.path: each.text for each in instruction_files(context.root)}
+            reach |= set(here)
+        with context.store.read() as db:
+            applied = [one for one, at in sharing.live(db) if at.profile in reach]
+        return overlaps(proposal, files, applied)
+
+    def form(
+        self,
+        proposal_id: str | None = None,
+        *,
+        finding_id: str | None = None,
+        kind: ComponentKind | None = None,
+    ) -> FixForm:
+        """To fill in for `reword` or `write`. A lesson edited by hand has its new words."""
+        from woodshed.workspace import writing
+
+        gate.require_person(self._context.machine.environment)
+        old = self.get(proposal_id) if proposal_id else None
+        form = writing.start(self._context, finding_id, old, kind)
+        state = self.state(old.id) if old else None
+        return replace(form, text=state.reads) if state and state.reads else form
+
+    def reword(
+        self,
+        proposal_id: str,
+        form: FixForm | str,
+        *,
+        note: str | None = None,
+        digest: str | None = None,
+    ) -> Proposal:
+        """It is back-tested, and waits again. For an applied fix, a new proposal is returned."""
+        from woodshed.workspace import writing
+
+        return writing.reword(self._context, self.get(proposal_id), _as_form(form), note, digest)
+
+    def write(
+        self, form: FixForm | str, finding_id: str | None = None, *, note: str | None = None
+    ) -> Proposal:
+        """Queues a fix of your own, for a finding or for none. A bare text is a lesson."""
+        from woodshed.workspace import writing
+
+        follow_files(self._context)
+        return writing.write(self._context, _as_form(form), finding_id, note)
 
     def preview(self, proposal_id: str) -> builtins.list[FileEdit]:
         """What `apply` would do to each file, from here."""
@@ -123,6 +188,12 @@ class Proposals:
     def reject(self, proposal_id: str, *, note: str | None = None) -> Proposal:
         return self._decide(proposal_id, Choice.REJECT, note)
 
+    def reject_many(
+        self, proposal_ids: Sequence[str], *, note: str | None = None
+    ) -> builtins.list[Proposal]:
+        """All of them, or none."""
+        return reject_many(self._context.store, self._context.machine, proposal_ids, note)
+
     def ask(self, proposal_id: str, question: str) -> Proposal:
         return self._decide(proposal_id, Choice.ASK, question)
 
@@ -142,15 +213,32 @@ class Proposals:
         return self._decide(proposal_id, Choice.REOPEN, None)
 
     def apply(self, proposal_id: str, *, confirm: Confirm = say_no) -> Applied:
-        """`confirm` is asked before writing into another project, or over a hand edit."""
+        """`confirm` is asked before writing into another project, or over a hand edit.
+
+        For a fix that is applied already and not in force, it mends the files.
+        """
         return installer(self._context).apply(proposal_id, confirm)
 
     def rollback(self, proposal_id: str, *, confirm: Confirm = say_no) -> Applied:
         gate.require_person(self._context.machine.environment)
         return installer(self._context).rollback(proposal_id, confirm)
 
+    def _states(self, among: Sequence[Proposal]) -> builtins.list[FixState]:
+        states = installer(self._context).states(among)
+        with self._context.store.read() as db:
+            return [
+                replace(each, cause_gone=each.cause_gone or cause_gone(db, each.proposal))
+                if each.proposal and each.state is State.IN_FORCE
+                else each
+                for each in states
+            ]
+
     def _decide(self, proposal_id: str, choice: Choice, note: str | None) -> Proposal:
         return decide(self._context.store, self._context.machine, proposal_id, choice, note=note)
+
+
+def _as_form(form: FixForm | str) -> FixForm:
+    return FixForm(text=form) if isinstance(form, str) else form
 
 
 def follow_files(context: Context) -> None:

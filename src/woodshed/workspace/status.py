@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from woodshed.core.findings import FindingStatus
+from woodshed.core.fix_states import FixState
 from woodshed.core.jobs import Activity
 from woodshed.core.monitoring import Alert, Watch
 from woodshed.core.proposals import Checks, Proposal, ProposalStatus
@@ -16,6 +17,7 @@ from woodshed.loop.prove.monitor import Monitor
 from woodshed.store import alerts, findings, proposals, runs, trials
 from woodshed.workspace.context import Context
 from woodshed.workspace.jobs.api import Jobs
+from woodshed.workspace.proposals import Proposals
 
 ALERTS_SHOWN_FOR = timedelta(days=14)
 
@@ -37,6 +39,8 @@ class Overview(Record, frozen=True, kw_only=True):
     """Applied proposals that have not faced this repository's regression tasks."""
     alerts: tuple[Alert, ...]
     jobs: Activity
+    states: tuple[FixState, ...] = ()
+    """How each applied fix stands in the files, then any stray lines and records."""
 
 
 def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
@@ -53,6 +57,7 @@ def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
 
 def overview(context: Context) -> Overview:
 
+    states = Proposals(context).states()
     scope = context.scope()
     with context.store.read() as db:
         field = runs.field(db, scope)
@@ -74,6 +79,7 @@ def overview(context: Context) -> Overview:
         tasks={split: splits.count(split) for split in Split},
         trials=unfinished,
         fixes=tuple(fixes),
+        states=tuple(states),
         jobs=Jobs(context).activity(),
         unreplayed=tuple(x.proposal for x in fixes if drafted[x.proposal].regression in unchecked),
         alerts=tuple(each for each in raised if each.proposal in drafted),

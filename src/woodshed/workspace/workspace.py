@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.toolbox.toolbox import Toolbox
     from woodshed.workspace.tools import Tools
     from woodshed.workspace.trials import Trials
+    from woodshed.workspace.uninstalling import Uninstall
 
 
 class Workspace:
@@ -198,6 +199,12 @@ class Workspace:
         from woodshed.workspace.tokens import Tokens
 
         return Tokens(self.context)
+
+    @cached_property
+    def uninstall(self) -> "Uninstall":
+        from woodshed.workspace.uninstalling import Uninstall
+
+        return Uninstall(self.context)
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""

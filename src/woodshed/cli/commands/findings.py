@@ -94,10 +94,22 @@ def file(
 
 
 @app.command()
-def dismiss(finding: FindingId, reason: Reason = None, as_json: Json = False) -> None:
-    """Hide a finding, however often it recurs."""
+def dismiss(
+    finding: FindingId,
+    reason: Reason = None,
+    as_json: Json = False,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[MORE]...", help="Dismiss these too.")
+    ] = None,
+) -> None:
+    """Hide findings, however often they recur."""
     with options.open_workspace() as workspace:
-        _say(workspace.findings.dismiss(finding, reason), as_json)
+        dismissed = workspace.findings.dismiss_many([finding, *(more or ())], reason)
+    if as_json and more:
+        options.print_json(dismissed)
+        return
+    for each in dismissed:
+        _say(each, as_json)
 
 
 @app.command()

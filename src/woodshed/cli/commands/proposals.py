@@ -14,10 +14,13 @@ def proposals(ctx: typer.Context, everywhere: All = False, as_json: Json = False
 
         with options.open_workspace(everywhere) as workspace:
             found = workspace.proposals.list()
+            states = {each.proposal: each for each in workspace.proposals.states()}
         if as_json:
-            options.print_json(list(map(proposal_json, found)))
+            options.print_json(
+                [proposal_json(each) | {"state": states.get(each.id)} for each in found]
+            )
         else:
-            show_proposals(found)
+            show_proposals(found, states)
 
 
 @app.command()

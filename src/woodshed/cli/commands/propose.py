@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from woodshed.cli import options
+from woodshed.cli import editing, options
 from woodshed.cli.commands.tools import Examples, Reach
-from woodshed.cli.options import All, Json
+from woodshed.cli.options import All, Json, Yes
 from woodshed.core.components import ComponentKind
 from woodshed.core.errors import UsageError
 
@@ -32,10 +32,38 @@ def propose(
     ] = None,
     everywhere: All = False,
     as_json: Json = False,
+    edit: editing.Edit = False,
+    text: editing.Text = None,
+    to: editing.To = None,
+    avoid: editing.Avoid = None,
+    use: editing.Use = None,
+    error: editing.Error = None,
+    commands: editing.Commands = None,
+    after: editing.After = None,
+    note: Annotated[str | None, typer.Option(metavar="TEXT", help="Record your reason.")] = None,
+    apply: editing.Apply = False,
+    yes: Yes = False,
 ) -> None:
-    """Draft fixes for findings, or say why there is none."""
+    """Draft fixes for findings, or write one of your own."""
     from woodshed.cli.views.proposals import proposal_json, show_proposals
 
+    fields = {"avoid": avoid, "use": use, "error": error, "commands": commands, "after": after}
+    if edit or editing.form_from(text=text, to=to, **fields).given:
+        if request is not None or model or examples or access:
+            raise UsageError("A fix that you write goes with no --request, --model or --example.")
+        kind = kind or (ComponentKind.GUARD if avoid else None)
+        form = editing.form_from(text=text, kind=kind, to=to, **fields)
+        with options.open_workspace(everywhere) as workspace:
+            from woodshed.cli.reviewing import Reviewer
+
+            reviewer = Reviewer(workspace, yes, as_json, note=note)
+            reviewer.show(written := reviewer.write(form, finding, edit))
+            result = reviewer.install(written) if apply else proposal_json(reviewer.say(written))
+        if as_json:
+            options.print_json([result])
+        return
+    if apply or note:
+        raise UsageError("--apply and --note go with a fix that you write: add --text or --edit.")
     if request is not None and (finding or kind not in (None, ComponentKind.TOOL)):
         raise UsageError("--request describes a tool, so it goes with no finding or other kind.")
     if request is None and (examples or access):

@@ -2,12 +2,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from woodshed.cli import options
+from woodshed.cli import editing, options
 from woodshed.cli.options import All, Json, Yes
-from woodshed.core.errors import RefusedError, UsageError, WoodshedError
+from woodshed.core.components import ComponentKind
+from woodshed.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from woodshed import Workspace
+    from woodshed.cli.reviewing import Reviewer
     from woodshed.core.proposals import Proposal
 
 app = options.new_app()
@@ -31,123 +32,72 @@ def review(
     yes: Yes = False,
     everywhere: All = False,
     as_json: Json = False,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[MORE]...", help="Decide alike on these.")
+    ] = None,
+    apply: editing.Apply = False,
+    waiting: Annotated[
+        bool, typer.Option("--waiting", help="With --reject: all that wait.")
+    ] = False,
+    edit: editing.Edit = False,
+    text: editing.Text = None,
+    kind: Annotated[
+        ComponentKind | None,
+        typer.Option(
+            "--kind", case_sensitive=False, metavar="KIND", help="lesson, guard, hint or check."
+        ),
+    ] = None,
+    to: editing.To = None,
+    avoid: editing.Avoid = None,
+    use: editing.Use = None,
+    error: editing.Error = None,
+    commands: editing.Commands = None,
+    after: editing.After = None,
 ) -> None:
-    """Decide on the fixes that wait: approve, reject or ask."""
-    from woodshed.cli.views.proposals import proposal_json, show_proposal
-    from woodshed.cli.views.terminal import show
+    """Decide on the fixes that wait: reword, approve, apply or reject."""
+    from woodshed.cli.reviewing import Reviewer
+    from woodshed.cli.views.proposals import proposal_json
 
-    choices = approve + reject + (ask is not None)
-    if choices > 1:
+    fields = {"avoid": avoid, "use": use, "error": error, "commands": commands, "after": after}
+    form = editing.form_from(text=text, kind=kind, to=to, **fields)
+    named, rewords = [proposal, *(more or ())] if proposal is not None else [], edit or form.given
+    choices = (approve or apply) + reject + (ask is not None)
+    if choices > 1 or (rewords and reject):
         raise UsageError("Give one of --approve, --reject and --ask.")
-    if choices and proposal is None:
+    if waiting and (named or not reject):
+        raise UsageError("--waiting goes with --reject, and with no proposal.")
+    if (choices or rewords) and not (named or waiting):
         raise UsageError("Name the proposal to decide on. `woodshed proposals` lists them.")
+    if more and (rewords or ask is not None):
+        raise UsageError("Reword, or ask about, one proposal at a time.")
     with options.open_workspace(everywhere) as workspace:
-        proposals = workspace.proposals
-        queue = proposals.queue(proposal)
-        if not choices:
-            if as_json:
-                options.print_json(list(map(proposal_json, queue)))
-            else:
-                _walk(workspace, queue, yes, without_regression)
-            return
-        shown = queue[0]
-        if approve:
-            if not as_json:
-                show_proposal(workspace, shown)
-                show("")
-            decided = proposals.approve(
-                shown.id, note=note, digest=shown.digest, without_regression=without_regression
-            )
+        reviewer = Reviewer(workspace, yes, as_json, without_regression, note)
+        chosen = (each for name in named for each in workspace.proposals.queue(name))
+        queue = list({each.id: each for each in chosen}.values()) or workspace.proposals.queue()
+        if rewords:
+            queue = [reviewer.reword(queue[0], form, edit)]
+        if reject:
+            results = list(map(proposal_json, reviewer.reject(queue, ask_first=waiting)))
         elif ask is not None:
-            decided = _ask(workspace, shown, ask)
+            results = [proposal_json(reviewer.ask(queue[0], ask))]
+        elif choices or rewords:
+            results = [_decide(reviewer, each, approve, apply) for each in queue]
+        elif as_json:
+            results = list(map(proposal_json, queue))
         else:
-            decided = proposals.reject(shown.id, note=note)
-    if as_json:
-        options.print_json(proposal_json(decided))
-    else:
-        _say(decided)
-
-
-def _walk(workspace: "Workspace", queue: list["Proposal"], yes: bool, waived: bool) -> None:
-    """`--yes` approves what is shown. Installing it stays a step of its own."""
-    from rich.rule import Rule
-
-    from woodshed.cli.views.proposals import show_proposal
-    from woodshed.cli.views.terminal import show
-
-    if not queue:
-        show("Nothing waits for a decision. `woodshed improve` looks for new fixes.")
-    for place, proposal in enumerate(queue, 1):
-        show(Rule(f"{place} of {len(queue)}", style="dim"))
-        show_proposal(workspace, proposal)
-        show("")
-        answer = "a" if yes else _choose()
-        if answer == "q":
+            reviewer.walk(queue)
             return
-        try:
-            _act(workspace, proposal, answer, offer_apply=not yes, waived=waived)
-        except RefusedError as error:
-            if len(queue) == 1:
-                raise
-            typer.echo(error, err=True)
+    if as_json:
+        one = (choices or rewords) and len(named) == 1
+        options.print_json(results[0] if one else results)
 
 
-def _choose() -> str:
-    answers = {
-        "approve": "a",
-        "y": "a",
-        "yes": "a",
-        "reject": "r",
-        "ask": "?",
-        "skip": "s",
-        "": "s",
-    }
-    while True:
-        typed = options.ask("[a]pprove, [r]eject, [?] ask, [s]kip or [q]uit:")
-        answer = "q" if typed is None or typed.lower() == "quit" else typed.lower()
-        if (answer := answers.get(answer, answer)) in ("a", "r", "?", "s", "q"):
-            return answer
+def _decide(
+    reviewer: "Reviewer", proposal: "Proposal", approve: bool, apply: bool
+) -> dict[str, object]:
+    from woodshed.cli.views.proposals import proposal_json
 
-
-def _act(
-    workspace: "Workspace", shown: "Proposal", answer: str, offer_apply: bool, waived: bool
-) -> None:
-    from woodshed.cli.views.proposals import show_applied
-
-    proposals, confirm = workspace.proposals, options.confirmer(False)
-    if answer == "a":
-        approved = proposals.approve(shown.id, digest=shown.digest, without_regression=waived)
-        if offer_apply and confirm("Approved. Apply it now?"):
-            show_applied(proposals.apply(shown.id, confirm=confirm), "Applied")
-        else:
-            _say(approved)
-    elif answer == "r":
-        _say(proposals.reject(shown.id, note=options.ask("Why? (Enter to skip)") or None))
-    elif answer == "?" and (question := options.ask("Your question:")):
-        _say(_ask(workspace, shown, question))
-
-
-def _ask(workspace: "Workspace", shown: "Proposal", question: str) -> "Proposal":
-    """The question is on record before any model is tried."""
-    asked = workspace.proposals.ask(shown.id, question)
-    try:
-        return workspace.proposals.answer(asked.id)
-    except WoodshedError as error:
-        typer.echo(f"No answer came. {error}", err=True)
-        return asked
-
-
-def _say(proposal: "Proposal") -> None:
-    from woodshed.core.text import printable
-
-    short, last = proposal.id[:8], proposal.decisions[-1]
-    if last.choice == "answer":
-        typer.echo(printable(f"{last.by} answers: {last.note}"))
-    lines = {
-        "approved": f"Approved. Install it with: woodshed apply {short}",
-        "pending": f"Decide with: woodshed review {short}",
-        "rejected": f"Rejected. It comes back only with: woodshed proposals reopen {short}",
-    }
-    typer.echo(
-        lines.get(proposal.status, f"Your question is on record: woodshed proposals show {short}")
-    )
+    reviewer.show(proposal)
+    if apply:
+        return reviewer.install(proposal)
+    return proposal_json(reviewer.approve(proposal) if approve else reviewer.say(proposal))

@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 from woodshed.cli import options
 from woodshed.cli.options import All, Json
 
@@ -5,10 +9,22 @@ app = options.new_app()
 
 
 @app.command()
-def status(everywhere: All = False, as_json: Json = False) -> None:
-    """Where things stand, and how applied fixes do in real work."""
+def status(
+    everywhere: All = False,
+    as_json: Json = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="For CI: fail unless the files and the records agree.")
+    ] = False,
+) -> None:
+    """Where things stand, and whether applied fixes are in force and worked."""
+    from woodshed.cli.views.applied import show_check
     from woodshed.cli.views.status import show_status, status_json
 
+    if check:
+        with options.open_workspace() as workspace:
+            states = workspace.proposals.check()
+        (options.print_json if as_json else show_check)(states)
+        raise typer.Exit(1 if any(each.fails_the_check for each in states) else 0)
     with options.open_workspace(everywhere) as workspace:
         overview = workspace.status()
     if as_json:

@@ -1,12 +1,13 @@
 """Proposals, as a reviewer needs to see them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
 from rich.text import Text
 
 from woodshed import Workspace
+from woodshed.cli.views.applied import state_rows
 from woodshed.cli.views.findings import evidence_view
 from woodshed.cli.views.status import watch_rows
 from woodshed.cli.views.terminal import diff_text, fields, plain, prose, short_path, show, table
@@ -14,12 +15,15 @@ from woodshed.cli.views.trials import checks_text, summary
 from woodshed.core import gate, wording
 from woodshed.core.components.tool import Tool
 from woodshed.core.errors import WoodshedError
+from woodshed.core.fix_states import FixState, State
+from woodshed.core.overlaps import Relation
 from woodshed.core.proposals import Checks, Proof, Proposal
 from woodshed.core.text import one_line
 from woodshed.loop.apply.stage import Applied
 from woodshed.workspace.status import watches
 
 _EVIDENCE_SHOWN = 2
+_OVERLAPS_SHOWN = 6
 
 
 def proposal_json(proposal: Proposal) -> dict[str, Any]:
@@ -35,6 +39,8 @@ def record_json(workspace: Workspace, proposal: Proposal) -> dict[str, Any]:
     ]
     field = next(iter(watches(workspace.context, [proposal])), None)
     record = proposal_json(proposal) | {"trials": trials, "field": field}
+    record["state"] = workspace.proposals.state(proposal.id)
+    record["overlaps"] = workspace.proposals.overlaps(proposal.id)
     if isinstance(proposal.change.add, Tool):
         record["results"] = workspace.tools.checks(proposal)
     return record
@@ -44,7 +50,9 @@ def applied_json(applied: Applied) -> dict[str, Any]:
     return msgspec.structs.asdict(applied) | {"proposal": proposal_json(applied.proposal)}
 
 
-def show_proposals(proposals: Sequence[Proposal]) -> None:
+def show_proposals(
+    proposals: Sequence[Proposal], states: Mapping[str | None, FixState] | None = None
+) -> None:
     if not proposals:
         show("No proposals. `woodshed improve` drafts them.")
         return
@@ -52,7 +60,7 @@ def show_proposals(proposals: Sequence[Proposal]) -> None:
         (
             each.id[:8],
             each.change.kind,
-            each.status,
+            _status(each, (states or {}).get(each.id)),
             each.evidence,
             prose(
                 ("" if each.change.add else "Remove: ")
@@ -62,6 +70,12 @@ def show_proposals(proposals: Sequence[Proposal]) -> None:
         for each in proposals
     ]
     show(table(["id", "kind", "status", "evidence", "change"], rows))
+
+
+def _status(proposal: Proposal, state: FixState | None) -> str:
+    if state is None or state.state is State.IN_FORCE:
+        return proposal.status
+    return state.state if state.state is State.REPLACED else f"{proposal.status}, {state.state}"
 
 
 def show_proposal(workspace: Workspace, proposal: Proposal) -> None:
@@ -83,6 +97,7 @@ def show_proposal(workspace: Workspace, proposal: Proposal) -> None:
                 ("Risk", f"{proposal.risk.title()}. {proposal.risk_reason}"),
                 ("Writes", _destination(workspace, proposal)),
                 *_record(workspace, proposal),
+                *_overlaps(workspace, proposal),
                 *decisions,
             ]
         ),
@@ -93,19 +108,16 @@ def show_proposal(workspace: Workspace, proposal: Proposal) -> None:
     show("", diff_text(proposal.diff))
 
 
-def show_applied(applied: Applied, verb: str) -> None:
-    for edit in applied.files:
-        show(plain(short_path(edit.path), "bold"), diff_text(edit.diff.split("\n", 2)[-1]))
-    show(
-        f"{verb} {applied.proposal.id}. "
-        f"{one_line(applied.profile)} is at version {applied.version}."
-    )
-
-
 def _record(workspace: Workspace, proposal: Proposal) -> Iterator[tuple[str, str | Text | None]]:
+    if test := proposal.backtest:
+        said = test.summary if test.holds else f"It does not hold. {test.summary}"
+        yield "Back-test", prose(said, "" if test.holds else "bold red")
+    if state := workspace.proposals.state(proposal.id):
+        yield from state_rows(state)
     for trial in workspace.trials.list(proposal.id):
+        label = "Trial" if trial.proposal_digest in (None, proposal.digest) else "Trial of old text"
         result = summary(trial.verdict) if trial.verdict else trial.status
-        yield "Trial", f"{wording.day(trial.created_at)}: {result}. {trial.note or ''}"
+        yield label, f"{wording.day(trial.created_at)}: {result}. {trial.note or ''}"
     if isinstance(proposal.change.add, Tool):
         from woodshed.cli.views.tools import proposal_rows
 
@@ -116,6 +128,16 @@ def _record(workspace: Workspace, proposal: Proposal) -> Iterator[tuple[str, str
         yield "Regression tasks", checks_text(proposal.regression)
     for watch in watches(workspace.context, [proposal]):
         yield from watch_rows(watch)
+
+
+def _overlaps(workspace: Workspace, proposal: Proposal) -> Iterator[tuple[str, Text]]:
+    found = workspace.proposals.overlaps(proposal.id) if proposal.needs_action else []
+    for each in found[:_OVERLAPS_SHOWN]:
+        opposite = each.relation is Relation.OPPOSITE
+        said = prose(f"{each.place}: {each.text}", "bold red" if opposite else "")
+        yield "Opposite" if opposite else "Same", said
+    if (more := len(found) - _OVERLAPS_SHOWN) > 0:
+        yield "", plain(f"and {more:,} more, which `proposals show --json` lists")
 
 
 def _destination(workspace: Workspace, proposal: Proposal) -> str | None:

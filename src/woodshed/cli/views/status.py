@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from rich.text import Text
 
+from woodshed.cli.views.applied import state_rows
 from woodshed.cli.views.jobs import activity_rows
 from woodshed.cli.views.terminal import fields, next_step, plain, prose, short_path, show
 from woodshed.cli.views.trials import pause
@@ -31,7 +32,10 @@ def watch_rows(watch: Watch) -> list[tuple[str, str | Text | None]]:
     was, now = before.mistakes, after.mistakes
     known = before.failures.of_runs and after.failures.of_runs
     return [
-        ("Mistake", _rates(was, now) if was and now else None),
+        ("Did it work?", watch.summary or None),
+        ("Mistake", _rates(was, now) if was and now and was.runs + now.runs else None),
+        ("Stopped", f"{count(watch.stopped, 'attempt')}, by a guard" if watch.stopped else None),
+        ("Saved", f"about {wording.cost(watch.saved)}" if watch.saved else None),
         ("Failed runs", _rates(before.failures, after.failures) if known else None),
         ("Alarm", plain(watch.alarm, "bold red") if watch.alarm else None),
         ("Confirm with", plain(watch.confirm, "bold") if watch.confirm else None),
@@ -64,12 +68,17 @@ def show_status(overview: Overview) -> None:
         ("Store", short_path(overview.store)),
     ]
     show(fields(rows))
+    states = {each.proposal: each for each in overview.states}
     for watch in overview.fixes:
+        state = states.get(watch.proposal)
         applied = f"{watch.proposal[:8]}, on {wording.day(watch.applied_at)}"
         replay = f"woodshed prove {watch.proposal} --regression-only"
         unreplayed = ("Not replayed", replay if watch.proposal in overview.unreplayed else None)
-        details = fields([("Applied", applied), *watch_rows(watch), unreplayed])
-        show("", prose(watch.title, "bold"), details)
+        found = state_rows(state) if state else []
+        details = fields([("Applied", applied), *found, *watch_rows(watch), unreplayed])
+        show("", prose(state.text if state else watch.title, "bold"), details)
+    for stray in (each for each in overview.states if each.proposal is None):
+        show("", prose(stray.text, "bold"), fields(state_rows(stray)))
     show("", _next(overview))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from woodshed.core.components import Component, Lesson
@@ -16,6 +16,7 @@ from woodshed.core.text import one_line
 from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.integrations.files import read_state
 from woodshed.loop.apply import records
+from woodshed.loop.apply.names import Names, shown
 from woodshed.loop.apply.presence import (
     Presence,
     agents_files,
@@ -64,7 +65,7 @@ class Inspector:
         found: Installation,
     ) -> FixState:
         short, component = proposal.id[:8], proposal.change.component
-        root, name = Path(found.root) if found.root else None, partial(_names, found.root)
+        root, name = Path(found.root) if found.root else None, partial(_paths, found.root)
         mend = f"`woodshed apply {short}` {{}}. `woodshed rollback {short}` takes it out."
         text = agents_files(found)
         if edited := [each for each in text if presence(each) is Presence.EDITED]:
@@ -104,7 +105,38 @@ class Inspector:
             return said(state=State.UNRECORDED, detail=detail, remedy=mend.format("writes one"))
         if unread := next(self._unread(component, found, self.site_at(root)), None):
             return said(state=State.HIDDEN, detail=unread, remedy=mend.format("adds it there"))
-        return said(state=State.IN_FORCE)
+        if root != self.root:
+            return said(state=State.IN_FORCE)
+        if isinstance(component, Lesson) and component.file and not self._is_loaded(text[0].path):
+            remedy = f"`woodshed review {short} --to project --apply` moves it to one that is."
+            detail = f"{component.file} is no file that a client loads."
+            return said(state=State.HIDDEN, detail=detail, remedy=remedy)
+        return self._by_names(said, proposal)
+
+    def _by_names(self, said: Callable[..., FixState], proposal: Proposal) -> FixState:
+        short, record = proposal.id[:8], self._records.get(proposal.id)
+        needs, until = (record.needs, record.until) if record else ((), ())
+        if gone := [each for each in needs if not self._checkout.has(each)]:
+            return said(
+                state=State.STALE,
+                detail=f"It names {' and '.join(map(shown, gone))}, which the repository has lost.",
+                remedy=f"`woodshed review {short} --edit --apply` rewords it. "
+                f"`woodshed rollback {short}` retires it.",
+            )
+        come = next(filter(self._checkout.has, until), None)
+        cause_gone = come and f"The repository now has {shown(come)}."
+        return said(state=State.IN_FORCE, cause_gone=cause_gone)
+
+    def _is_loaded(self, path: str) -> bool:
+        return any(self.root / each.path == Path(path) for each in instruction_files(self.root))
+
+    @cached_property
+    def _records(self) -> dict[str, records.FixRecord]:
+        return records.by_proposal(self.root)
+
+    @cached_property
+    def _checkout(self) -> Names:
+        return Names(self.root)
 
     def _unread(self, component: Component, found: Installation, site: Site) -> Iterator[str]:
         written = {each.path for each in found.added}
@@ -115,14 +147,14 @@ class Inspector:
                 continue
             if not isinstance(component, Lesson):
                 if used:
-                    yield f"{renderer.name} needs it in {_names(found.root, wanted)} too."
+                    yield f"{renderer.name} needs it in {_paths(found.root, wanted)} too."
                 continue
             read = {str(path.resolve()) for path in renderer.instruction_files(site)}
             if written.isdisjoint(read) and (used or wanted[0].path in read):
                 holding = [each for each in found.added if isinstance(each, BlockLine)]
                 yield (
-                    f"{renderer.name} does not read {_names(found.root, holding)} here, "
-                    f"and would read it in {_names(found.root, wanted)}."
+                    f"{renderer.name} does not read {_paths(found.root, holding)} here, "
+                    f"and would read it in {_paths(found.root, wanted)}."
                 )
 
     def strays(self, known: Sequence[Installation]) -> list[FixState]:
@@ -148,7 +180,7 @@ class Inspector:
                 proposal=None,
                 text=one_line(line.text, 300),
                 state=State.UNRECORDED,
-                detail=f"It is in {_names(str(self.root), [line])}, and has no record.",
+                detail=f"It is in {_paths(str(self.root), [line])}, and has no record.",
                 remedy="Whoever applied it can run `woodshed apply` on it again. "
                 "To make the line your own, delete the comment at its end.",
                 files=(line.path,),
@@ -201,7 +233,7 @@ def on_branches(installation: Installation) -> str | None:
     return f"on the branch{'es' * (len(found) > 1)} {', '.join(found[:3])}{more}" if found else None
 
 
-def _names(root: str | None, placements: Sequence[Placement]) -> str:
+def _paths(root: str | None, placements: Sequence[Placement]) -> str:
     paths = (Path(path) for path in dict.fromkeys(each.path for each in placements))
     inside = (p.relative_to(root) if root and p.is_relative_to(root) else p for p in paths)
     return " and ".join(path.as_posix() for path in inside)

@@ -19,6 +19,7 @@ from woodshed.core.text import count, one_line
 from woodshed.integrations import git
 from woodshed.loop.apply import records
 from woodshed.loop.apply.edits import Edits
+from woodshed.loop.apply.names import Names
 from woodshed.loop.apply.presence import in_checkout, may_be_there, with_moved_lines
 from woodshed.loop.apply.records import FixRecord
 from woodshed.loop.apply.sharing import held, live, noted, swapping
@@ -121,6 +122,7 @@ def _with_record(
     if fix is None or not records.can_record(fix, placements, root):
         return tuple(placements)
     finding = findings.get(db, proposal.finding) if proposal.finding else None
+    names = Names(root)
     record = FixRecord(
         proposal=proposal.id,
         finding=proposal.finding,
@@ -128,6 +130,8 @@ def _with_record(
         author=proposal.author,
         applied_at=at,
         fix=fix,
+        needs=names.needed_by(fix),
+        until=names.lacked_by(fix, finding),
         files=tuple(placements),
     )
     return (*placements, records.file_of(record, root))

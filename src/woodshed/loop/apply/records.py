@@ -37,6 +37,10 @@ class FixRecord(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
     author: Author
     applied_at: Annotated[datetime, msgspec.Meta(tz=True)]
     finding: str | None = None
+    needs: tuple[str, ...] = ()
+    """The files and scripts that it names, and that the repository had."""
+    until: tuple[str, ...] = ()
+    """Those for want of which the mistake happened."""
     files: tuple[Placement, ...]
 
 
@@ -54,7 +58,7 @@ def file_of(record: FixRecord, root: Path) -> OwnFile:
     path = root / FOLDER / f"{record.fix.id}.json"
     if not path.resolve().is_relative_to(root):
         raise WoodshedError(f"{root / FOLDER} leads outside this repository. Make it a folder.")
-    data = msgspec.to_builtins(record)
+    data = _without_defaults(record)
     data["fix"] = _without_defaults(record.fix)
     data["files"] = [_written(each, root) for each in record.files]
     return _own_file(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")

@@ -76,15 +76,20 @@ class Installer:
         replaced = [as_replaced(each) for each in among if each.id in outdated and each.change.add]
         inspector = self._inspector
         states = [inspector.state(one, at) for one, at in live if one.id in wanted]
-        return (
-            states + replaced + inspector.strays([at for _, at in live if self._follower.owns(at)])
-        )
+        return states + replaced + inspector.strays([at for _, at in live if self.owns(at)])
 
     def reaches(self, installation: Installation) -> bool:
         """In a shared store, the personal fixes of others are in homes that are not ours."""
         paths = (Path(each.path) for each in installation.added)
         foreign = self.store.shared and installation.root is None
         return not foreign or any(path.is_relative_to(self.machine.home) for path in paths)
+
+    def owns(self, installation: Installation) -> bool:
+        """It belongs to this checkout's project."""
+        return self._follower.owns(installation)
+
+    def site_at(self, root: Path | None) -> Site:
+        return self._planner.site_at(root)
 
     def preview(self, proposal: Proposal) -> list[FileEdit]:
         with self.store.read() as db:
@@ -170,7 +175,7 @@ class Installer:
 
     def _mend(self, proposal: Proposal, installation: Installation, confirm: Confirm) -> Applied:
         state = self._inspector.state(proposal, installation)
-        if installation.root and not self._follower.owns(installation):
+        if installation.root and not self.owns(installation):
             raise RefusedError(
                 f"Proposal {proposal.id} is already applied, in {installation.root}."
             )
@@ -204,7 +209,7 @@ class Installer:
             due = [
                 (one, at)
                 for one, at in sharing.live(db)
-                if self._follower.owns(at) and is_due(one.change.component, at)
+                if self.owns(at) and is_due(one.change.component, at)
                 if one.status is ProposalStatus.APPLIED
             ]
         whole = [each for each in due if self._inspector.state(*each).state is State.UNRECORDED]
@@ -212,7 +217,7 @@ class Installer:
 
     def _find(self, installation: Installation) -> Installation:
         """Where its text is now. Refuses if that is out of reach."""
-        owned = self._follower.owns(installation)
+        owned = self.owns(installation)
         here = in_checkout(installation, self._root) if owned else installation
         if not installation.added:
             return here
@@ -243,7 +248,7 @@ class Installer:
 
     @property
     def _inspector(self) -> Inspector:
-        return Inspector(self._root, self._follower.owns, self._planner.site_at, self.renderers)
+        return Inspector(self._root, self.owns, self.site_at, self.renderers)
 
     def _confirm_home(self, proposal: Proposal, confirm: Confirm) -> None:
         home = self.machine.home
