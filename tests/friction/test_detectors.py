@@ -33,7 +33,7 @@ def test_repeated_command(found):
     finding = found(polling(4, 600))["repeated-command"]
     assert finding.title == "The agent polls `gh pr checks` call by call"
     assert (finding.runs, finding.occurrences, finding.cost.calls) == (3, 12, 9)
-    assert (finding.severity, finding.confidence) == ("medium", 0.79)
+    assert (finding.severity, finding.confidence) == ("low", 0.79)
     assert "9 calls" in finding.impact and "watch" in finding.recommendation
     assert [thread.at.day for thread in finding.threads] == [1, 3, 2]
 
@@ -59,7 +59,8 @@ def test_frequent_reruns(found):
             run.bash(f"pytest -q {view}", RED)
 
     finding = found(story)["frequent-reruns"]
-    assert "another part of its output" in finding.title and "saved to a file" in finding.fix.text
+    assert "other lines of its output" in finding.title
+    assert "`pytest > /tmp/check.log 2>&1`" in finding.fix.text
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from woodshed.loop.diagnose.corrections.terms import (
 )
 from woodshed.loop.diagnose.corrections.turns import HANDOVER, Turn
 from woodshed.loop.diagnose.friction.lines import job_of
+from woodshed.loop.diagnose.friction.trace import is_outside
 
 _FIRST_COMMANDS = 4
 _NEXT_EVENTS = 120
@@ -156,7 +157,7 @@ def _documents(turn: Turn, asked: set[str]) -> Iterator[Deed]:
         yield Deed(kind=Kind.DOCUMENTATION)
     for match in documents:
         path, folder = match.string, match[1] or ""
-        if path in done or _FOR_AGENTS.search(path) or re.match(r"/|\w:", path):
+        if path in done or _FOR_AGENTS.search(path) or is_outside(path):
             continue
         if _is_named(match[2], asked) and (only_documents or len(asked) <= 2 * _SHORT_TERMS):
             yield Deed(kind=Kind.RECORD, name=path, detail=path)

@@ -42,8 +42,8 @@ def requests_in(said: Sequence[Said], of_runs: int, min_runs: int) -> Iterator[H
     least = max(min_runs, _MIN_RUNS)
     by_phrase: dict[tuple[str, ...], list[Said]] = defaultdict(list)
     for each in said:
-        terms = each.clause.terms
-        for phrase in sorted(pairs_of(terms)) or [terms[:1]]:
+        phrases: list[tuple[str, ...]] = [*sorted(pairs_of(each.clause.terms))]
+        for phrase in phrases or [each.clause.terms[:1]]:
             if not COMMONPLACE.issuperset(phrase) and not each.clause.banned:
                 by_phrase[phrase].append(each)
     common = [(phrase, group) for phrase, group in by_phrase.items() if len(group) >= least]

@@ -29,6 +29,7 @@ class FrictionDetector:
     pattern: Pattern
     needs: tuple[Signal, ...]
     certainty = 0.9
+    per_project = True
 
     def sightings(self, run: Run, trace: Trace) -> Iterable[Occurrence]:
         return ()
@@ -44,10 +45,14 @@ class FrictionDetector:
         for group in self.groups(occurrences):
             kept = self.over_threshold(group) if self.is_enough(group, history) else []
             if self.is_enough(kept, history) and (fields := self.describe(kept, history)):
-                yield self.finding((group[0].project, group[0].cause), kept, history, **fields)
+                yield self.finding(self.key(group), kept, history, **fields)
 
     def groups(self, occurrences: Sequence[Occurrence]) -> Iterable[list[Occurrence]]:
         return grouped(occurrences, lambda each: (each.project, each.cause)).values()
+
+    def key(self, group: list[Occurrence]) -> object:
+        """What the finding's id is made from."""
+        return group[0].project, group[0].cause
 
     def is_enough(self, group: Sequence[Occurrence], history: History) -> bool:
         least = self.pattern.min_runs

@@ -17,10 +17,14 @@ from woodshed.loop.diagnose.evidence import count_runs
 from woodshed.loop.diagnose.friction.base import SERIES, FrictionDetector, commonest, subject_of
 from woodshed.loop.diagnose.friction.lines import Role
 from woodshed.loop.diagnose.friction.trace import Step, Trace
+from woodshed.loop.diagnose.waste import waiting
 
 _MAX_IN_SERIES = 50
 _AT_ONCE_SECONDS = 60
-_OWN = "own"
+_SLOW_SECONDS = 15
+_LEAST_RERUN_SECONDS = 600
+_LEAST_POLLS = 20
+_OWN, _POLLED, _FILTERS = "own", "polled", "filters"
 _HABIT_DAYS = 3
 _CHORE = re.compile(
     r"(?!(?:git|n?vim?|nano|emacs|code|open|ssh|tmux|python\S*|node|claude|codex|woodshed)\b"
@@ -43,16 +47,23 @@ def _is_rerun(series: list[Step]) -> bool:
 
 class _Repeats(FrictionDetector):
     needs = (Signal.COMMANDS, Signal.RESULTS, Signal.TIMES)
+    version = 2
 
-    def of_series(self, trace: Trace, series: list[Step], why: str) -> Iterator[Occurrence]:
+    def of_series(
+        self, trace: Trace, series: list[Step], why: str, subject: str = ""
+    ) -> Iterator[Occurrence]:
+        polled = why == _POLLED
         for place, step in enumerate(series[:_MAX_IN_SERIES]):
+            cost = trace.meter.charge((self.name, step.line), step.index, timed=not polled)
             yield self.sighting(
                 step.call,
-                step.job,
+                subject or step.job,
                 step.call.command or "",
-                f"run {place + 1} of {len(series)}, with no edit in between",
-                trace.meter.charge((self.name, step.line), step.index) if place else None,
-                **{SERIES: series[0].call.id, "why": why},
+                f"look {place + 1} of {len(series)} for one request"
+                if polled
+                else f"run {place + 1} of {len(series)}, with no edit in between",
+                cost if place else None,
+                **{SERIES: series[0].call.id, "why": why, "job": step.job},
             )
 
 
@@ -65,11 +76,15 @@ class RepeatedCommand(_Repeats):
     )
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
+        for status, series in waiting.asked_too_early(trace):
+            if len(series) > 1:
+                yield from self.of_series(trace, series, _POLLED, status.name)
         for series in trace.series:
-            if series[0].call.actor is Actor.USER or _is_rerun(series):
+            first = series[0]
+            if first.call.actor is Actor.USER or waiting.is_known(first) or _is_rerun(series):
                 continue
-            if series[0].role is Role.POLL:
-                yield from self.of_series(trace, series, "polled")
+            if first.role is Role.POLL or waiting.sleeps_between(trace, series):
+                yield from self.of_series(trace, series, _POLLED)
             elif len({_NUMBERS.sub("", step.call.output or "") for step in series}) <= 2:
                 yield from self.of_series(trace, series, "same result")
         own = [step for step in trace.doing if step.call.actor is Actor.USER and _is_chore(step)]
@@ -87,14 +102,34 @@ class RepeatedCommand(_Repeats):
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
         job = code(subject_of(group), 60)
         why = commonest(each.details["why"] for each in group)[0]
-        if why == "polled":
-            return {"title": f"The agent polls {job} call by call"}
+        if why == _POLLED:
+            return self._polling(group)
         if why != _OWN:
-            return {"title": f"{job} is run again and again for the same result"}
+            title = f"{job} is run again and again for the same result"
+            return {"title": title, "severity": Severity.LOW}
         habit = len({each.at.date() for each in group if each.at}) >= _HABIT_DAYS
         return {
             "title": f"You run {job} by hand again and again",
             "severity": self.pattern.severity if habit else Severity.LOW,
+        }
+
+    def _polling(self, group: list[Occurrence]) -> dict[str, Any]:
+        job = code(commonest(each.details["job"] for each in group)[0], 60)
+        status = waiting.STATUSES.get(subject_of(group))
+        advice = (
+            status.advice
+            if status
+            else f"Wait for {job} in one call: a shell loop that sleeps until its answer is final"
+        )
+        calls = sum(each.cost.calls for each in group)
+        return {
+            "title": f"The agent polls {job} call by call",
+            "severity": self.pattern.severity if calls >= _LEAST_POLLS else Severity.LOW,
+            "fix": Fix(
+                text=f"{advice}. Run it in the background if it may outlast a call's time limit.",
+                basis=f"{count(calls, 'call')} only asked again, in "
+                f"{count(count_runs(group), 'run')}.",
+            ),
         }
 
 
@@ -116,24 +151,40 @@ class FrequentReruns(_Repeats):
         for series in trace.series:
             if series[0].call.actor is Actor.USER or not _is_rerun(series):
                 continue
-            if len({step.call.command for step in series}) > 1:
-                why = "filters"
-            else:
-                why = "flaky" if len({step.failed for step in series}) > 1 else "same"
-            yield from self.of_series(trace, series, why)
+            if len({step.call.command for step in series}) == 1:
+                flaky = len({step.failed for step in series}) > 1
+                yield from self.of_series(trace, series, "flaky" if flaky else "same")
+            elif series[0].purpose and any("|" in (step.call.command or "") for step in series):
+                # One habit, whichever checks show it.
+                yield from self.of_series(trace, series, _FILTERS, _FILTERS)
+
+    def over_threshold(self, group: list[Occurrence]) -> list[Occurrence]:
+        """To see other lines of a check that took a while, even one rerun is too many."""
+        kept = super().over_threshold(group)
+        if subject_of(group) != _FILTERS:
+            return kept
+        slow = (each for each in group if (each.cost.seconds or 0) >= _SLOW_SECONDS)
+        series = {each.details[SERIES] for each in (*kept, *slow)}
+        return [each for each in group if each.details[SERIES] in series]
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
-        job = code(subject_of(group), 60)
         why = commonest(each.details["why"] for each in group)[0]
-        if why == "flaky":
-            return {"title": f"{job} is run again until it passes, with nothing changed"}
-        if why == "same":
-            return {"title": f"{job} is run again at once, with nothing changed"}
+        seconds: Counter[str] = Counter()
+        for each in group:
+            seconds[each.details["job"]] += round(each.cost.seconds or 0)
+        job = seconds.most_common(1)[0][0]
+        if why != _FILTERS:
+            how = "until it passes" if why == "flaky" else "at once"
+            title = f"{code(job, 60)} is run again {how}, with nothing changed"
+            return {"title": title, "severity": Severity.LOW}
+        others = ", like other checks," if len(seconds) > 1 else ""
+        worth_it = seconds.total() >= _LEAST_RERUN_SECONDS
         return {
-            "title": f"{job} is run again only to see another part of its output",
+            "title": f"{code(job, 60)}{others} is run again only to see other lines of its output",
+            "severity": self.pattern.severity if worth_it else Severity.LOW,
             "fix": Fix(
-                text=f"Run {job} once with its output saved to a file, and search that file. "
-                "Do not run it again with another filter.",
+                text=f"Run a test or build once, as in {code(f'{job} > /tmp/check.log 2>&1')}, "
+                "and search that file. Do not run it again with another `grep`, `head` or `tail`.",
                 basis=f"Only the filter changed, in {count(count_runs(group), 'run')}.",
             ),
         }

@@ -19,6 +19,7 @@ from woodshed.core.events import (
 from woodshed.loop.diagnose.costs import Meter
 from woodshed.loop.diagnose.friction.lines import Role, core_of, read_line
 
+LARGE_CHARS = 10_000
 _BOOKKEEPING = re.compile(r"(?i)todo|plan|web|fetch|search|wait|output|question")
 _AGENT, _USER, _EDIT, _REJECTED = Actor.AGENT, Actor.USER, Action.EDIT, Status.REJECTED
 _WORK, _CHANGE = Role.WORK, Role.CHANGE
@@ -62,11 +63,16 @@ class Trace:
         self.replies: list[tuple[int, Message]] = []
         self.prompts: list[tuple[int, PermissionPrompt]] = []
         self.hand_edits: list[tuple[int, FileChange]] = []
+        self.large: list[tuple[int, ToolCall]] = []
+        """The calls with a long output."""
+        self.sleeps: list[int] = []
         self._changes, self._last_change = 0, ""
         # Exact types, and enum members looked up once: this loop sees every event of a history.
         for index, event in enumerate(events):
             if type(event) is ToolCall:
                 for call in event.parts or (event,):
+                    if (call.output_chars or 0) >= LARGE_CHARS:
+                        self.large.append((index, call))
                     if call.action not in _ONLY_READS:
                         self._take(index, call)
             elif type(event) is Message:
@@ -92,6 +98,8 @@ class Trace:
             unfinished = call.status in _UNFINISHED and call.actor is not _USER
             if unfinished or call.running or call.collateral:
                 return
+            if "sleep " in call.command:
+                self.sleeps.append(index)
             role, job, purpose = read_line(call.command)
             if not role:
                 return
@@ -144,6 +152,10 @@ class Trace:
 def from_folder(path: str, folder: str | None) -> str:
     """With `/`, and relative if it lies in the folder."""
     return path.replace("\\", "/").removeprefix((folder or "\0").replace("\\", "/") + "/")
+
+
+def is_outside(path: str) -> bool:
+    return re.match(r"[/~]|\w:|\.\./", path) is not None
 
 
 def _index(placed: tuple[int, Event]) -> int:

@@ -1,0 +1,1 @@
+"""Finds what costs time and tokens though nothing fails."""

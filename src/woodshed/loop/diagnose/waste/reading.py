@@ -1,0 +1,110 @@
+"""The same large file, and the same search, in run after run."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from woodshed.core import wording
+from woodshed.core.detectors import History
+from woodshed.core.events import Action, ToolCall
+from woodshed.core.findings import Fix, Occurrence, Severity
+from woodshed.core.patterns import Pattern
+from woodshed.core.runs import Run
+from woodshed.core.signals import Signal
+from woodshed.core.text import code, count
+from woodshed.loop.diagnose.evidence import count_runs, grouped, in_order
+from woodshed.loop.diagnose.friction.base import FrictionDetector, commonest, subject_of
+from woodshed.loop.diagnose.friction.trace import Trace, from_folder, is_outside
+
+_LARGE_FILE_CHARS = 30_000
+_MEANT_WHOLE = re.compile(r"(?i)(?:agents|claude|gemini|skill)\.md$")
+_READS_A_RUN = 3
+_FILES_NAMED = 3
+_LEAST_TOKENS = 1_000_000
+_FIRST_EVENTS = 40
+_WIDE_SHARE = 0.2
+
+
+def _is_wide(group: Sequence[Occurrence], history: History) -> bool:
+    return count_runs(group) >= _WIDE_SHARE * history.count_runs([group[0].project])
+
+
+class LargeReads(FrictionDetector):
+    name = "large-reads"
+    needs = (Signal.OUTPUT,)
+    certainty = 0.7
+    pattern = Pattern(threshold=10, min_runs=3)
+
+    def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
+        for index, call in trace.large:
+            size = call.output_chars or 0
+            if call.action is Action.READ and call.paths and size >= _LARGE_FILE_CHARS:
+                path = from_folder(call.paths[0], run.folder)
+                if not is_outside(path) and not _MEANT_WHOLE.search(path):
+                    cost = trace.meter.carried(index, size)
+                    yield self.sighting(call, path, f"read {path}", f"{size:,} characters", cost)
+
+    def groups(self, occurrences: Sequence[Occurrence]) -> Iterable[list[Occurrence]]:
+        """The costliest files of a project are one finding."""
+        for found in grouped(occurrences, lambda each: each.project).values():
+            files = [
+                reads
+                for reads in grouped(found, lambda each: each.cause).values()
+                if len(reads) >= self.pattern.threshold
+                if count_runs(reads) >= self.pattern.min_runs
+            ]
+            files.sort(key=lambda reads: -sum(each.cost.tokens or 0 for each in reads))
+            yield in_order(each for reads in files[:_FILES_NAMED] for each in reads)
+
+    def key(self, group: list[Occurrence]) -> object:
+        return group[0].project
+
+    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
+        paths = sorted({each.cause[1] for each in group})
+        names = ", ".join(code(path.rpartition("/")[2], 40) for path in paths)
+        tokens = sum(each.cost.tokens or 0 for each in group)
+        # One read in a run that changes the file is ordinary work.
+        repeated = len(group) >= _READS_A_RUN * count_runs(group)
+        worth_it = repeated and tokens >= _LEAST_TOKENS and _is_wide(group, history)
+        return {
+            "title": f"The agent reads all of {names} again and again",
+            "severity": self.pattern.severity if worth_it else Severity.LOW,
+            "recommendation": "Split the file, if it has parts that are needed apart.",
+            "fix": Fix(
+                text=f"Search for the name that you need and read the lines around it, not the "
+                f"whole file, in {', '.join(map(code, paths))}.",
+                basis=f"{count(len(group), 'read')} took {wording.amount(tokens)} tokens.",
+            ),
+        }
+
+
+class RepeatedSearch(FrictionDetector):
+    name = "repeated-search"
+    needs = (Signal.OUTPUT,)
+    pattern = Pattern(threshold=4, min_runs=4)
+
+    def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
+        for index, call in enumerate(trace.events[:_FIRST_EVENTS]):
+            if not isinstance(call, ToolCall) or call.action is not Action.SEARCH or call.failed:
+                continue
+            wanted = call.arguments.get("pattern")
+            lines = (call.output or "").removeprefix("Found 1 file\n").strip().splitlines()
+            if isinstance(wanted, str) and len(lines) == 1:
+                path = from_folder(lines[0], run.folder)
+                if "/" in path and " " not in path and ":" not in path and not is_outside(path):
+                    cost = trace.meter.charge(self.name, index)
+                    yield self.sighting(call, wanted, f"{call.tool} {wanted}", path, cost)
+
+    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any] | None:
+        path, times = commonest(each.result for each in group)
+        if path != group[-1].result or times < self.pattern.threshold:
+            return None  # It has moved.
+        wanted = code(subject_of(group), 60)
+        return {
+            "title": f"Run after run starts by searching for {wanted}",
+            "severity": self.pattern.severity if _is_wide(group, history) else Severity.LOW,
+            "fix": Fix(
+                text=f"To find {wanted}, go straight to {code(path)}.",
+                basis=f"That was the search's only answer {times} times in {len(group)}.",
+            ),
+        }
