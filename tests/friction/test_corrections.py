@@ -1,5 +1,7 @@
 """What people keep having to say: each kind, and the near misses that must stay silent."""
 
+import subprocess
+
 import pytest
 
 from woodshed.core.components import Check, Plan
@@ -149,3 +151,18 @@ def test_a_chore_becomes_a_skill_with_the_commands_that_did_it(told):
     assert isinstance(finding.fix.component, Plan)
     commands = [step.command for step in finding.fix.component.steps]
     assert commands == ["make snapshot", "./upload.sh nightly"]
+
+
+@pytest.mark.parametrize("written, reminded", [("2026-01-01", True), ("2026-06-01", False)])
+def test_what_is_written_already_gets_a_check_if_it_was_asked_for_since(
+    told, repo, written, reminded
+):
+    (repo / "CLAUDE.md").write_text("- Update HISTORY.md with each change.\n")
+    subprocess.run(["git", "add", "."], cwd=repo, check=True)
+    who = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    commit = ["git", *who, "commit", "-qm", "Rules", f"--date={written}T00:00"]
+    subprocess.run(commit, cwd=repo, check=True)
+
+    found = told(lambda run, day: run.edit().say("Done.").user("and the log").edit("HISTORY.md"))
+
+    assert [type(each.fix.component) for each in found] == [Check] * reminded

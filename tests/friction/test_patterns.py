@@ -54,7 +54,7 @@ def test_conditions(pattern, found, text, fires):
 
 def test_a_built_in_detector_is_tuned_or_switched_off(pattern, found, cli):
     pattern("repeated-command.toml", DOCUMENTED[1])
-    assert found(lambda run, day: [run.bash("gh pr checks") for _ in range(5)]) == {}
+    assert found(lambda run, day: [run.bash("gh pr checks", "pending") for _ in range(5)]) == {}
     pattern("repeated-command.toml", 'severity = "High"')
     assert [each["severity"] for each in cli("diagnose", "--json").json] == ["high"]
     pattern("repeated-command.toml", "enabled = false")

@@ -87,7 +87,8 @@ def test_a_large_file_that_is_read_again_and_again(found):
 def test_a_search_with_one_answer_until_the_file_moves(found, last, fires):
     def story(run, day):
         folder = last if day == 5 else "src"
-        run.call("Glob", {"pattern": "**/routes.py"}, f"{run.folder}/{folder}/routes.py")
+        path = f"{run.folder}/{folder}/routes.py"
+        run.call("Glob", {"pattern": "**/routes.py"}, path).call("Read", {"file_path": path})
 
     fixes = [each.fix.text for each in found(story, runs=5).values()]
     assert fixes == ["To find `**/routes.py`, go straight to `src/routes.py`."] * fires

@@ -14,12 +14,14 @@ from woodshed.core import advice, shell
 from woodshed.core.components import Edit
 from woodshed.core.errors import WoodshedError
 from woodshed.core.findings import Finding, Fix, RecoveryKind, Severity
+from woodshed.core.instructions.files import InstructionFile
 from woodshed.core.records import fingerprint
 from woodshed.core.shell import Command
 from woodshed.core.text import code
 from woodshed.integrations import git
 from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.integrations.documents import read_text
+from woodshed.loop.diagnose.corrections.written import unless_written
 
 _K = RecoveryKind
 _INSIDE = re.compile(r"(?![/~]|\.\.|\w:)[\w./@ -]+")
@@ -42,13 +44,15 @@ class CheckoutTest:
     @cached_property
     def state(self) -> str:
         """Changes with a commit, and with an edit of an instruction file."""
-        return fingerprint(str(self.root), self._git("rev-parse", "HEAD"), self._lines)
+        return fingerprint(str(self.root), self._git("rev-parse", "HEAD"), self._files)
 
     def checked(self, finding: Finding) -> Finding:
         """With its fix taken away, or turned into an edit of the line that causes the failure."""
         fix = finding.fix
         if fix is None or isinstance(fix.component, Edit) or not self.is_of(finding.projects):
             return finding
+        if (written := unless_written(finding, self.root, self._files)) is not finding:
+            return written
         if reason := self._absent(fix):
             gone = fix.kind is _K.PATH
             severity = Severity.LOW if gone else finding.severity
@@ -72,12 +76,20 @@ class CheckoutTest:
         return (git.output(self.root, *arguments) or b"").decode(errors="replace")
 
     @cached_property
+    def _files(self) -> list[InstructionFile]:
+        """With our own block blanked out, line for line."""
+        return [
+            replace(file, text=_OUR_BLOCK.sub(lambda ours: "\n" * ours[0].count("\n"), file.text))
+            for file in instruction_files(self.root)
+        ]
+
+    @cached_property
     def _lines(self) -> list[tuple[str, str]]:
         """The lines that people wrote and that name something, each with its file."""
         return [
             (str(file.path), line)
-            for file in instruction_files(self.root)
-            for line in _OUR_BLOCK.sub("", file.text).splitlines()
+            for file in self._files
+            for line in file.text.splitlines()
             if "`" in line
         ]
 

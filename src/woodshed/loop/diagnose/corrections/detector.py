@@ -17,11 +17,9 @@ from woodshed.loop.diagnose.corrections.remarks import Remark, Said, remarks_in
 from woodshed.loop.diagnose.corrections.requests import requests_in
 from woodshed.loop.diagnose.corrections.rules import rules_in
 from woodshed.loop.diagnose.corrections.steps import steps_in
+from woodshed.loop.diagnose.corrections.written import LAST_STEP, SUBJECT
 from woodshed.loop.diagnose.evidence import finding_of, grouped
 from woodshed.loop.diagnose.friction.trace import trace_of
-
-SUBJECT = "subject"
-"""In a finding's details: what a line of an instruction file would name, if it said the same."""
 
 
 class CorrectionDetector:
@@ -57,7 +55,7 @@ class CorrectionDetector:
                     title=habit.title,
                     fix=habit.fix,
                     severity=Severity.LOW if habit.minor else Severity.MEDIUM,
-                    details={SUBJECT: habit.subject} if habit.subject else {},
+                    details={SUBJECT: habit.subject, LAST_STEP: habit.last_step},
                 )
 
     def _told(self, said: Said) -> Occurrence:

@@ -24,6 +24,7 @@ class Habit:
     minor: bool = False
     subject: str = ""
     """What a line of an instruction file would name, if it said the same."""
+    last_step: bool = False
 
 
 def runs_of(said: Iterable[Said]) -> int:

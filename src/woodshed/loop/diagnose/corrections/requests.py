@@ -124,7 +124,7 @@ def _follow_up(key: tuple[str, ...], said: list[Said], text: str, of_runs: int) 
     fix = f"Before you hand back {work}, see to this without being asked: {quoted(text)}."
     title = f"You keep having to say {quoted(text, 70)} after the agent's edits"
     minor = in_one_day(said) or runs_of(said) < max(4, _WIDE_SHARE * of_runs)
-    return Habit(key, said, title, Fix(text=fix, basis=basis), minor, text)
+    return Habit(key, said, title, Fix(text=fix, basis=basis), minor, text, last_step=True)
 
 
 def _chore(key: tuple[str, ...], said: list[Said], text: str, of_runs: int) -> Habit | None:

@@ -28,6 +28,7 @@ _MOMENTS = {
     "commit": "commit or push",
     "push": "commit or push",
 }
+_LAST_STEPS = (Kind.RECORD, Kind.DOCUMENTATION)
 _CUES = {
     Kind.DOCUMENTATION: " ".join(DOCUMENTATION),
     Kind.FOLD: "commit fold fixup amend コミット 提交",
@@ -104,7 +105,8 @@ def steps_in(said: Sequence[Said], of_runs: int, min_runs: int) -> Iterator[Habi
         if enough and (advice := _ADVICE[kind](requests)):
             minor = is_rare(requests.said, of_runs)
             key = ("step", kind, name)
-            yield Habit(key, requests.said, advice.title, advice.fix, minor, advice.subject)
+            last = kind in _LAST_STEPS or (kind is Kind.SKILL and requests.moment() is not None)
+            yield Habit(key, requests.said, advice.title, advice.fix, minor, advice.subject, last)
 
 
 def _mentions(skill: str, said: Sequence[Said]) -> dict[str, tuple[Said, Deed]]:
@@ -224,18 +226,19 @@ def _value_for_one_kind_of_work(requests: _Requests, tool: str, key: str) -> _Ad
 
 
 def _record(requests: _Requests) -> _Advice:
-    path = code(requests.name)
+    path, name = code(requests.name), requests.name.rstrip("/").rpartition("/")[2].lstrip(".")
     if requests.name.endswith("/"):
-        entry = code(requests.name.rstrip("/").rpartition("/")[2].lstrip("."))
         moment = requests.moment() or "hand back"
-        text = f"When your change calls for a {entry} entry, add it in {path} before you {moment}"
+        text = (
+            f"When your change calls for a {code(name)} entry, add it in {path} before you {moment}"
+        )
     else:
         text = f"When your work changes what {path} records, update it before you hand back"
     own_name = all(each.named for each in requests.deeds)
     return _Advice(
         f"You keep having to ask for an update of {path}" + f": {requests.words}" * (not own_name),
         requests.fix(f"{text}, without being asked."),
-        requests.name.rstrip("/").rpartition("/")[2].lstrip("."),
+        name if requests.name.endswith("/") else f"update {name}",
     )
 
 
@@ -296,6 +299,7 @@ def _reviews(requests: _Requests) -> _Advice:
             "`gh api --paginate 'repos/{owner}/{repo}/pulls/<number>/comments'`, then "
             f"{then} before you hand back."
         ),
+        "wait review comments",
     )
 
 
@@ -306,7 +310,11 @@ def _red_ci(requests: _Requests) -> _Advice:
     )
     if requests.detail and requests.runs_with_detail >= max(2, runs_of(requests.said) / 2):
         text = f"Run {code(requests.detail)} before you push. {text}"
-    return _Advice("You keep having to tell the agent about its failing CI", requests.fix(text))
+    return _Advice(
+        "You keep having to tell the agent about its failing CI",
+        requests.fix(text),
+        "gh pr checks watch",
+    )
 
 
 def _language(requests: _Requests) -> _Advice:

@@ -7,7 +7,7 @@ from typing import Any
 
 from woodshed.core.detectors import History
 from woodshed.core.events import Event
-from woodshed.core.findings import Cost, Finding, FindingKind, Occurrence
+from woodshed.core.findings import Cost, Finding, FindingKind, Occurrence, Severity
 from woodshed.core.patterns import Pattern, span_of
 from woodshed.core.records import fingerprint
 from woodshed.core.runs import Run
@@ -53,6 +53,11 @@ class FrictionDetector:
     def key(self, group: list[Occurrence]) -> object:
         """What the finding's id is made from."""
         return group[0].project, group[0].cause
+
+    def severity(self, worth_it: bool) -> Severity:
+        """What costs little stays off the first page, unless the team has set a severity."""
+        tuned = self.pattern.severity is not type(self).pattern.severity
+        return self.pattern.severity if worth_it or tuned else Severity.LOW
 
     def is_enough(self, group: Sequence[Occurrence], history: History) -> bool:
         least = self.pattern.min_runs

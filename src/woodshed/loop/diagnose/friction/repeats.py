@@ -106,11 +106,11 @@ class RepeatedCommand(_Repeats):
             return self._polling(group)
         if why != _OWN:
             title = f"{job} is run again and again for the same result"
-            return {"title": title, "severity": Severity.LOW}
+            return {"title": title, "severity": self.severity(False)}
         habit = len({each.at.date() for each in group if each.at}) >= _HABIT_DAYS
         return {
             "title": f"You run {job} by hand again and again",
-            "severity": self.pattern.severity if habit else Severity.LOW,
+            "severity": self.severity(habit),
         }
 
     def _polling(self, group: list[Occurrence]) -> dict[str, Any]:
@@ -124,7 +124,7 @@ class RepeatedCommand(_Repeats):
         calls = sum(each.cost.calls for each in group)
         return {
             "title": f"The agent polls {job} call by call",
-            "severity": self.pattern.severity if calls >= _LEAST_POLLS else Severity.LOW,
+            "severity": self.severity(calls >= _LEAST_POLLS),
             "fix": Fix(
                 text=f"{advice}. Run it in the background if it may outlast a call's time limit.",
                 basis=f"{count(calls, 'call')} only asked again, in "
@@ -176,12 +176,12 @@ class FrequentReruns(_Repeats):
         if why != _FILTERS:
             how = "until it passes" if why == "flaky" else "at once"
             title = f"{code(job, 60)} is run again {how}, with nothing changed"
-            return {"title": title, "severity": Severity.LOW}
+            return {"title": title, "severity": self.severity(False)}
         others = ", like other checks," if len(seconds) > 1 else ""
         worth_it = seconds.total() >= _LEAST_RERUN_SECONDS
         return {
             "title": f"{code(job, 60)}{others} is run again only to see other lines of its output",
-            "severity": self.pattern.severity if worth_it else Severity.LOW,
+            "severity": self.severity(worth_it),
             "fix": Fix(
                 text=f"Run a test or build once, as in {code(f'{job} > /tmp/check.log 2>&1')}, "
                 "and search that file. Do not run it again with another `grep`, `head` or `tail`.",

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from woodshed.core import wording
 from woodshed.core.detectors import History
 from woodshed.core.events import ToolCall
-from woodshed.core.findings import Fix, Occurrence, Severity
+from woodshed.core.findings import Fix, Occurrence
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
 from woodshed.core.text import code, count
 from woodshed.loop.diagnose.evidence import count_runs
 from woodshed.loop.diagnose.friction.base import FrictionDetector, commonest, subject_of
-from woodshed.loop.diagnose.friction.lines import core_of
+from woodshed.loop.diagnose.friction.lines import Role, core_of
 from woodshed.loop.diagnose.friction.trace import LARGE_CHARS, Trace
 
 _QUIET_FLAG = re.compile(
@@ -70,20 +70,23 @@ class OutputFlood(FrictionDetector):
             if not (flooding or " -" in step.line) or not _PLAIN.fullmatch(step.line):
                 continue
             loud = _QUIET_FLAG.sub("", step.line)
-            if flooding and (step.purpose or " install" in step.job) and not step.failed:
-                yield self._flood(trace, step.index, call, step.line)
+            if flooding and step.role > Role.POLL and step.line not in _KNOWN and not step.failed:
+                checks = bool(step.purpose) or " install" in step.job
+                yield self._flood(trace, step.index, call, step.line, checks)
             elif loud != step.line and loud not in quiet and size < LARGE_CHARS / 4:
                 quiet.add(loud)
                 if not step.failed and core_of(call.command or "") == step.line:
                     yield self.sighting(call, loud, step.line, "", quiet=True)
 
-    def _flood(self, trace: Trace, index: int, call: ToolCall, subject: str) -> Occurrence:
+    def _flood(
+        self, trace: Trace, index: int, call: ToolCall, subject: str, checks: bool = True
+    ) -> Occurrence:
         size, output = call.output_chars or 0, call.output or ""
         result = f"printed {size:,} characters"
         cost = trace.meter.carried(index, size)
         warns = "eslint" in output[:200] and _ONLY_WARNINGS.search(output) is not None
         return self.sighting(
-            call, subject, call.command or "", result, cost, size=size, warns=warns
+            call, subject, call.command or "", result, cost, size=size, warns=warns, checks=checks
         )
 
     def groups(self, occurrences: Sequence[Occurrence]) -> Iterator[list[Occurrence]]:
@@ -96,7 +99,7 @@ class OutputFlood(FrictionDetector):
             group[-1].details.update(form=form, form_runs=runs)
             yield group
 
-    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any]:
+    def describe(self, group: list[Occurrence], history: History) -> dict[str, Any] | None:
         subject, runs = subject_of(group), count_runs(group)
         size = sorted(each.details["size"] for each in group)[len(group) // 2]
         tokens = sum(each.cost.tokens or 0 for each in group)
@@ -106,13 +109,15 @@ class OutputFlood(FrictionDetector):
         if shown:
             text = f"Run {code(str(form))}, not {code(subject)}, which floods the context."
             basis += f", and the quiet form passed in {count(form_runs or 0, 'run')}"
-        else:
+        elif group[-1].details["checks"]:
             text = _advice(subject, group)
+        else:
+            return None  # Its output may be what it is run for.
         wide = runs >= _WIDE_SHARE * history.count_runs([group[0].project])
         worth_it = wide and (shown or tokens >= _LEAST_TOKENS)
         return {
             "title": f"{code(subject, 60)} prints about {round(size, -3):,} characters of output",
-            "severity": self.pattern.severity if worth_it else Severity.LOW,
+            "severity": self.severity(worth_it),
             "fix": Fix(text=text, basis=f"{basis}."),
         }
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from woodshed.core import wording
 from woodshed.core.detectors import History
 from woodshed.core.events import Action, ToolCall
-from woodshed.core.findings import Fix, Occurrence, Severity
+from woodshed.core.findings import Fix, Occurrence
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
@@ -22,6 +23,7 @@ _READS_A_RUN = 3
 _FILES_NAMED = 3
 _LEAST_TOKENS = 1_000_000
 _FIRST_EVENTS = 40
+_HEADER_CHARS = 15
 _WIDE_SHARE = 0.2
 
 
@@ -68,7 +70,7 @@ class LargeReads(FrictionDetector):
         worth_it = repeated and tokens >= _LEAST_TOKENS and _is_wide(group, history)
         return {
             "title": f"The agent reads all of {names} again and again",
-            "severity": self.pattern.severity if worth_it else Severity.LOW,
+            "severity": self.severity(worth_it),
             "recommendation": "Split the file, if it has parts that are needed apart.",
             "fix": Fix(
                 text=f"Search for the name that you need and read the lines around it, not the "
@@ -84,16 +86,22 @@ class RepeatedSearch(FrictionDetector):
     pattern = Pattern(threshold=4, min_runs=4)
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
-        for index, call in enumerate(trace.events[:_FIRST_EVENTS]):
-            if not isinstance(call, ToolCall) or call.action is not Action.SEARCH or call.failed:
+        """What a search printed is not stored: its length, and the file read next, show it."""
+        first = enumerate(trace.events[:_FIRST_EVENTS])
+        calls = [(index, each) for index, each in first if isinstance(each, ToolCall)]
+        for (index, search), (_, read) in pairwise(calls):
+            wanted = search.arguments.get("pattern")
+            searched = search.action is Action.SEARCH and isinstance(wanted, str)
+            if not searched or read.action is not Action.READ or not read.paths or read.failed:
                 continue
-            wanted = call.arguments.get("pattern")
-            lines = (call.output or "").removeprefix("Found 1 file\n").strip().splitlines()
-            if isinstance(wanted, str) and len(lines) == 1:
-                path = from_folder(lines[0], run.folder)
-                if "/" in path and " " not in path and ":" not in path and not is_outside(path):
-                    cost = trace.meter.charge(self.name, index)
-                    yield self.sighting(call, wanted, f"{call.tool} {wanted}", path, cost)
+            path = from_folder(read.paths[0], run.folder)
+            one_line = len(path) <= (search.output_chars or 0) <= len(read.paths[0]) + _HEADER_CHARS
+            # A search for a name finds a file of that name; one for text may find any.
+            name = re.sub(r".*[*/]", "", str(wanted))
+            fits = path.endswith(name) or not set("*/") & set(str(wanted))
+            if one_line and fits and not is_outside(path):
+                cost = trace.meter.charge(self.name, index)
+                yield self.sighting(search, str(wanted), f"{search.tool} {wanted}", path, cost)
 
     def describe(self, group: list[Occurrence], history: History) -> dict[str, Any] | None:
         path, times = commonest(each.result for each in group)
@@ -102,7 +110,7 @@ class RepeatedSearch(FrictionDetector):
         wanted = code(subject_of(group), 60)
         return {
             "title": f"Run after run starts by searching for {wanted}",
-            "severity": self.pattern.severity if _is_wide(group, history) else Severity.LOW,
+            "severity": self.severity(_is_wide(group, history)),
             "fix": Fix(
                 text=f"To find {wanted}, go straight to {code(path)}.",
                 basis=f"That was the search's only answer {times} times in {len(group)}.",

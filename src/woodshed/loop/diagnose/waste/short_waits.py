@@ -6,7 +6,7 @@ from typing import Any
 
 from woodshed.core.detectors import History
 from woodshed.core.events import ToolCall
-from woodshed.core.findings import Fix, Occurrence, Severity, total_cost
+from woodshed.core.findings import Fix, Occurrence, total_cost
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
@@ -46,7 +46,7 @@ class ShortWaits(FrictionDetector):
         tools += " and `wait`" if any(each.details["scripted"] for each in group) else ""
         return {
             "title": "The agent polls long commands with short waits, each a model call",
-            "severity": self.pattern.severity if calls >= _LEAST_CALLS else Severity.LOW,
+            "severity": self.severity(calls >= _LEAST_CALLS),
             "fix": Fix(
                 text=f"While a build, test or watch is still running, call {tools} with "
                 f"`yield_time_ms` of {_LONGEST_MS} and no input. The call returns as soon as the "

@@ -7,7 +7,7 @@ from typing import Any
 from woodshed.core import wording
 from woodshed.core.checks import Purpose
 from woodshed.core.detectors import History
-from woodshed.core.findings import Cost, Fix, Occurrence, Severity
+from woodshed.core.findings import Cost, Fix, Occurrence
 from woodshed.core.patterns import Pattern
 from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
@@ -63,7 +63,7 @@ class SlowSuite(FrictionDetector):
         suite = code(subject_of(group), 60)
         return {
             "title": f"{suite} takes {wording.duration(usual)}, and is run after edit upon edit",
-            "severity": self.pattern.severity if sum(times) >= _LEAST_SECONDS else Severity.LOW,
+            "severity": self.severity(sum(times) >= _LEAST_SECONDS),
             "fix": Fix(
                 text=f"While you work, run {code(form)} for the tests that you touch. Run {suite} "
                 "once, before you hand back.",
