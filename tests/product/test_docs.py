@@ -89,4 +89,4 @@ def test_the_references_are_current():
 def test_help_cuts_no_summary_short(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
 
-    assert "..." not in cli("--help").out.partition("Commands:")[2]
+    assert "..." not in cli("--help").out.split("Every day:")[1]

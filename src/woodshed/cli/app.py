@@ -20,7 +20,7 @@ from woodshed.core.errors import UsageError, WoodshedError
 _ALIASES = {"insights": "findings"}
 _GROUPS = {
     "Every day": "improve review apply status rollback",
-    "Look closer": "findings proposals instructions runs profiles graph serve",
+    "Look closer": "findings proposals instructions maintain runs profiles graph serve",
     "One step at a time": "observe diagnose deep propose",
     "Prove and practise": "demo prove tasks jam recipes tools models",
     "Set up and run": "init uninstall mcp exec data tokens jobs worker",
@@ -40,8 +40,7 @@ class _Commands(TyperGroup):
         groups["More"] = [name for name in names if name not in _ORDER]
         for title, listed in groups.items():
             found = ((name, self.get_command(ctx, name)) for name in listed if name in names)
-            room = formatter.width - 6 - width
-            if rows := [(name.ljust(width), each.get_short_help_str(room)) for name, each in found]:
+            if rows := [(name.ljust(width), each.get_short_help_str(200)) for name, each in found]:
                 with formatter.section(title):
                     formatter.write_dl(rows)
 

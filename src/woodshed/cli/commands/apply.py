@@ -6,7 +6,7 @@ app = options.new_app()
 
 @app.command()
 def apply(proposal: ProposalId, yes: Yes = False, as_json: Json = False) -> None:
-    """Install an approved fix where your agents read it, or mend one."""
+    """Install an approved fix where your agents read it."""
     from woodshed.cli.views.applied import show_installed
     from woodshed.cli.views.proposals import applied_json
 

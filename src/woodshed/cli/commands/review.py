@@ -54,7 +54,7 @@ def review(
     commands: editing.Commands = None,
     after: editing.After = None,
 ) -> None:
-    """Decide on the fixes that wait: reword, approve, apply or reject."""
+    """Reword, approve, apply or reject the fixes that wait."""
     from woodshed.cli.reviewing import Reviewer
     from woodshed.cli.views.proposals import proposal_json
 

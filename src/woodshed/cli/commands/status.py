@@ -16,7 +16,7 @@ def status(
         bool, typer.Option("--check", help="For CI: fail unless the files and the records agree.")
     ] = False,
 ) -> None:
-    """Where things stand, and whether applied fixes are in force and worked."""
+    """Where things stand, and whether applied fixes worked."""
     from woodshed.cli.views.applied import show_check
     from woodshed.cli.views.status import show_status, status_json
 

@@ -16,7 +16,7 @@ def uninstall(
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Show, then remove, all that Woodshed put here and in your clients."""
+    """Show, then remove, all that Woodshed installed."""
     from woodshed.cli.views.applied import show_removal
     from woodshed.cli.views.terminal import short_path, show
     from woodshed.core.text import count
