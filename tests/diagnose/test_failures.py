@@ -1,30 +1,6 @@
 import pytest
+from support.failing import NOT_SET, then
 from support.transcripts import Claude, Codex
-
-NOT_SET = "Error: DATABASE_URL is not set"
-
-
-@pytest.fixture
-def diagnose(workspace, repo, logs):
-    """Plays each script in a run of its own, and returns the ranked findings."""
-
-    def play(*scripts, client=Claude):
-        for day, script in enumerate(scripts, 1):
-            run = client(repo, day).user("go")
-            script(run)
-            run.save(logs)
-        return [each for each in workspace.improve().findings if each.detector == "failure"]
-
-    return play
-
-
-def then(failing, error, *working, exit_code=1):
-    def script(run):
-        run.bash(failing, error, exit_code)
-        for command in working:
-            run.bash(command, "done")
-
-    return script
 
 
 @pytest.mark.parametrize("client", [Claude, Codex])
