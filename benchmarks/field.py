@@ -135,7 +135,10 @@ def main() -> None:
     options = parser.parse_args()
     total: Counter[str] = Counter()
     for path in options.paths or [None]:
-        with tempfile.TemporaryDirectory() as scratch, Workspace(scratch, data=scratch) as workspace:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Workspace(scratch, data=scratch) as workspace,
+        ):
             workspace.observe([path.resolve()] if path else [], project=path and "replayed")
             workspace.diagnose()
             with workspace.context.store.read() as db:

@@ -159,4 +159,6 @@ def test_what_has_stopped_leaves_the_report(diagnose, workspace):
     fails, quiet = then("x test", NOT_SET, "x test --local"), lambda run: run.bash("ls", "a")
 
     assert diagnose(*[fails] * 4, *[quiet] * 6) == []
-    assert ["Over", "Not seen in the 6 runs since."] in workspace.findings.list()[0].details["summary"]
+    assert ["Over", "Not seen in the 6 runs since."] in workspace.findings.list()[0].details[
+        "summary"
+    ]

@@ -74,7 +74,9 @@ def test_a_backtick_in_powershell_continues_the_line(diagnose):
     def script(run):
         error = "Exit code 1\nerror: could not find `Cargo.toml`"
         run.call("PowerShell", {"command": "cargo build `\n --release"}, error, error=True)
-        run.call("PowerShell", {"command": "cargo build `\n --release --manifest-path a/Cargo.toml"})
+        run.call(
+            "PowerShell", {"command": "cargo build `\n --release --manifest-path a/Cargo.toml"}
+        )
         run.call("PowerShell", {"command": 'git commit -m "One`n`nTwo"'}, "1 file changed")
 
     [finding] = diagnose(script, script)

@@ -13,7 +13,9 @@ from woodshed.core.records import now
 from woodshed.core.statistics.by_task import effects_by_task
 from woodshed.store import recipe_runs
 
-SECTIONS = "/ /findings /review /instructions /runs /profiles /practice /jams /recipes /jobs".split()
+SECTIONS = (
+    "/ /findings /review /instructions /runs /profiles /practice /jams /recipes /jobs".split()
+)
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import msgspec
 
 from woodshed.core.causes.error_types import ErrorType
-from woodshed.core.clues import Clues
 from woodshed.core.records import Record
 
 SHELL_PREFIX = (
@@ -90,14 +89,21 @@ class Catalogue:
         self._patterns = [(cause, pattern) for cause in causes for pattern in cause.lines]
 
     @cached_property
-    def _clues(self) -> Clues:
-        # Lines lose a task runner's prefix and their indent before they are matched.
-        loose = (re.sub(r"(?<![\[\\])\^", "", _expanded(each)) for _, each in self._patterns)
-        return Clues(each.replace(SHELL_PREFIX, ": ") for each in loose)
+    def _filter(self) -> Any:
+        """Tries a pattern only where its literal words are. One automaton of all is far slower."""
+        import re2
+
+        patterns = re2.Filter()
+        for _, pattern in self._patterns:
+            # Lines lose a task runner's prefix and their indent before they are matched.
+            loose = re.sub(r"(?<![\[\\])\^", "", _expanded(pattern.replace("{shell}", ": ")))
+            patterns.Add(f"(?m){loose}")
+        patterns.Compile()
+        return patterns
 
     def suspects(self, output: str) -> Sequence[int]:
         """A quick first look, for `matches`. Empty for nearly all output."""
-        return self._clues.found_in(output)
+        return sorted(self._filter.Match(output.encode("utf-8", "replace")) or ())
 
     def matches(
         self, suspects: Sequence[int], lines: Sequence[str], command: str | None

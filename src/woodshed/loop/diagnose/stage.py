@@ -94,7 +94,7 @@ def _conclude(
     found: list[Finding] = []
     failed = {}
     for detector in detectors:
-        seen = _occurrences(db, detector.name, history)
+        seen = occurrences_by(db, detector.name, history)
         if crashes := [each for each in seen if each.cause == _CRASH]:
             where = count(len({each.run for each in crashes}), "run")
             failed[detector.name] = f"failed on {where}: {crashes[-1].result}"
@@ -166,13 +166,14 @@ def _scan(
 
 def occurrences_of(db: Transaction, finding: Finding, history: StoredHistory) -> list[Occurrence]:
     """All that it stands for, oldest first."""
-    seen = _occurrences(db, finding.detector, history)
+    seen = occurrences_by(db, finding.detector, history)
     return [
         each for each in seen if each.cause in finding.causes and each.project in finding.projects
     ]
 
 
-def _occurrences(db: Transaction, detector: str, history: StoredHistory) -> list[Occurrence]:
+def occurrences_by(db: Transaction, detector: str, history: StoredHistory) -> list[Occurrence]:
+    """All that a detector has seen in the history, oldest first."""
     placed = [
         replace(each, root=run.root, project=run.project, source=run.source)
         for each in scans.occurrences(db, detector)
