@@ -42,17 +42,18 @@ def _ask(root: Path, *arguments: str) -> list[str]:
     return (output(root, *arguments) or b"").decode(errors="replace").splitlines()
 
 
-def output(root: Path, *arguments: str, given: bytes = b"") -> bytes | None:
+def output(root: Path, *arguments: str, given: bytes = b"", seconds: int = 10) -> bytes | None:
     """What git prints, or None if it fails. `given` is its standard input."""
     # Inside a git hook, GIT_DIR and its kin would point git at another repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment["GIT_ALLOW_PROTOCOL"] = ""  # A partial clone would fetch what it lacks.
     try:
         done = subprocess.run(
             ["git", "-c", "core.fsmonitor=", "-C", str(root), *arguments],
             env=environment,
             input=given,
             capture_output=True,
-            timeout=10,
+            timeout=seconds,
             check=False,
         )
     except (OSError, subprocess.TimeoutExpired):

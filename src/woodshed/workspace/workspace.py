@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from woodshed.workspace.examples import Examples
     from woodshed.workspace.findings import Findings
     from woodshed.workspace.graph import CodeGraph
+    from woodshed.workspace.histories import Histories
     from woodshed.workspace.jams.api import Jams
     from woodshed.workspace.jobs.api import Jobs
     from woodshed.workspace.live import Live
@@ -90,6 +91,12 @@ class Workspace:
         from woodshed.workspace.tasks import Tasks
 
         return Tasks(self.context)
+
+    @cached_property
+    def histories(self) -> "Histories":
+        from woodshed.workspace.histories import Histories
+
+        return Histories(self.context)
 
     @cached_property
     def jams(self) -> "Jams":
