@@ -7,7 +7,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from woodshed.core.findings import Finding, FindingStatus, Fix
+from woodshed.core.components import Edit
+from woodshed.core.findings import Finding, FindingStatus, Fix, Severity
 from woodshed.core.records import Record
 from woodshed.core.text import count
 
@@ -64,6 +65,8 @@ class Claim(Remark, frozen=True, kw_only=True, tag="claim"):
 class Dispute(Remark, frozen=True, kw_only=True, tag="dispute"):
     finding: str
     reason: str
+    minor: bool = False
+    """It is true, but too small for the report. It stays open."""
     runs: int = 0
     """Of the finding, at the time."""
 
@@ -75,7 +78,7 @@ class Dispute(Remark, frozen=True, kw_only=True, tag="dispute"):
 class Rewording(Remark, frozen=True, kw_only=True, tag="rewording"):
     finding: str
     title: str | None
-    fix: Fix
+    fix: Fix | None
     was: tuple[str, ...]
     """From `gist`. The new words lapse once the rules advise something else."""
 
@@ -153,7 +156,9 @@ def _in_place_of(own: Finding, other: Finding) -> Finding:
 
 
 def is_covered(finding: Finding, events: set[str]) -> bool:
-    """Most of its evidence is among these events."""
+    """Most of its evidence is among these events. A line that misleads needs its edit anyway."""
+    if finding.fix and isinstance(finding.fix.component, Edit):
+        return False
     return 2 * sum(each.event in events for each in finding.evidence) > len(finding.evidence)
 
 
@@ -163,18 +168,22 @@ def amended(found: Iterable[Finding], remarks: Sequence[Remark]) -> list[Finding
     result = []
     for finding in found:
         if (new := reworded.get(finding.id)) and new.was == gist(finding.fix):
-            finding = replace(
-                finding,
-                title=new.title or finding.title,
-                fix=new.fix,
-                no_fix=None,
-                recommendation=f"Tell the agent: {new.fix.text}",
-            )
-        if (dispute := disputed.get(finding.id)) and finding.status is FindingStatus.DISPUTED:
-            said = f"A model disputes it: {dispute.reason}"
-            lapsed = replace(finding, status=FindingStatus.OPEN)
-            finding = (
-                lapsed if dispute.has_lapsed(finding) else replace(finding, recommendation=said)
-            )
+            finding = replace(finding, title=new.title or finding.title)
+            if new.fix:
+                told = f"Tell the agent: {new.fix.text}"
+                finding = replace(finding, fix=new.fix, no_fix=None, recommendation=told)
+        if dispute := disputed.get(finding.id):
+            finding = _disputed(finding, dispute)
         result.append(finding)
     return result
+
+
+def _disputed(finding: Finding, dispute: Dispute) -> Finding:
+    closed = finding.status is FindingStatus.DISPUTED
+    if dispute.has_lapsed(finding):
+        return replace(finding, status=FindingStatus.OPEN) if closed else finding
+    if dispute.minor:
+        said = f"A model finds it minor: {dispute.reason}"
+        return replace(finding, severity=Severity.LOW, recommendation=said)
+    said = f"A model disputes it: {dispute.reason}"
+    return replace(finding, recommendation=said) if closed else finding

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from woodshed.core.errors import UsageError, WoodshedError
-from woodshed.core.findings import BackTest, Finding, FindingStatus, Fix, Occurrence
+from woodshed.core.findings import FindingStatus
 from woodshed.core.records import fingerprint, now
 from woodshed.core.remarks import DETECTOR, Pass, Rewording, Ruling, Tally
 from woodshed.core.text import count, excerpt, one_line
@@ -21,6 +21,7 @@ from woodshed.loop.diagnose.deep.steps import Stories
 from woodshed.store import proposals, remarks, runs
 from woodshed.workspace import improvement
 from woodshed.workspace.context import Context
+from woodshed.workspace.instructions import audit_instructions
 
 FROM_A_SHELL = (
     "Run `woodshed deep OPERATION 'JSON'`, or give `-` and the JSON on standard input, as from a "
@@ -86,6 +87,7 @@ class Deep:
             findings=checker.current(),
             proposals=decided,
             files=checker.files,
+            audited=audit_instructions(self._context).files if checker.files.root else (),
         )
         written = brief.brief(checker.stories, project, new, self._how_to_call)
         write_atomically(self._file("brief"), written.text.encode())
@@ -192,11 +194,8 @@ class Deep:
             reader=self._reader,
             min_runs=context.settings.diagnose.min_runs,
             files=self._checkout,
-            back_test=self._back_test,
+            checkout=context.checkout_test,
         )
-
-    def _back_test(self, fix: Fix, finding: Finding, seen: Sequence[Occurrence]) -> BackTest:
-        return BackTest(holds=True, summary="PENDING")
 
     def _last_pass(self) -> Pass:
         with self._context.store.read() as db:

@@ -1,19 +1,21 @@
 """One document that stands for all of a project's runs, with the reader's instructions first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from importlib.resources import files
 
 from woodshed.core import wording
 from woodshed.core.findings import Finding, FindingStatus, Severity
+from woodshed.core.instructions.verdicts import AuditedFile, AuditedLine
 from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.remarks import DETECTOR
 from woodshed.core.text import count
 from woodshed.loop.diagnose.deep.activity import Activity
 from woodshed.loop.diagnose.deep.failed import Failed
 from woodshed.loop.diagnose.deep.files import Files
-from woodshed.loop.diagnose.deep.lines import numbered, period, quoted, size, within
+from woodshed.loop.diagnose.deep.lines import day, numbered, period, quoted, size, within
 from woodshed.loop.diagnose.deep.said import Said
 from woodshed.loop.diagnose.deep.steps import Stories
 
@@ -32,6 +34,7 @@ class Project:
     findings: Sequence[Finding]
     proposals: Sequence[Proposal]
     files: Files
+    audited: Sequence[AuditedFile]
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ def brief(stories: Stories, project: Project, new: Collection[str], how_to_call:
         "\n## 1. What has been found",
         *_found(project, stories, room // 12),
         "\n## 2. The instruction files, as they are today",
-        *_instructions(project.files.loaded_by({run.source for run in stories.runs}), room // 11),
+        *_instructions(project, stories, room // 11),
     ]
     end = [
         "\n## 4. What failed",
@@ -79,6 +82,7 @@ def finding_line(finding: Finding, stories: Stories) -> str:
     by = "a reader" if finding.detector == DETECTOR else f"the rule {finding.detector}"
     minor = ", minor" if finding.severity is Severity.LOW or not finding.is_problem else ""
     fix = f"Fix {quoted(finding.fix.text, 400)}" if finding.fix else "No fix."
+    fix += f" {quoted(finding.no_fix, 120)}" if finding.no_fix and not finding.fix else ""
     return (
         f"{finding.id} ({by}{minor}; {finding.runs} runs, such as {' '.join(list(runs)[:2])}; "
         f"{wording.cost(finding.cost)}; {period((finding.first_seen, finding.last_seen))}) "
@@ -133,21 +137,41 @@ def _found(project: Project, stories: Stories, room: int) -> list[str]:
     return ["### Open, in the order that the owner sees them", *(ranked or ["None."]), *lines]
 
 
-def _instructions(texts: Mapping[str, str], room: int) -> list[str]:
+def _instructions(project: Project, stories: Stories, room: int) -> list[str]:
     """Those at the top of the repository first. A short file leaves its room to longer ones."""
+    texts = project.files.loaded_by({run.source for run in stories.runs})
+    first = min(filter(None, (run.started_at for run in stories.runs)), default=None)
+    audited = {file.path: file.lines for file in project.audited}
     lines: list[str] = []
     for nested in (False, True):
         paths = [path for path in texts if ("/" in path) == nested]
         for place, path in enumerate(sorted(paths, key=lambda path: len(texts[path]))):
             share = (room - sum(map(size, lines))) // (len(paths) - place)
             if share > 0:
-                lines += [f"### {quoted(path, 200)}", *_outline(texts[path], share)]
-    return lines or ["There are none."]
+                notes = _notes(audited.get(path, ()), project.files.written(path), first)
+                shown = numbered(texts[path], 400, notes=notes)
+                lines += [f"### {quoted(path, 200)}", *_outline(shown, share)]
+    legend = "A date holds from its line to the next date. What rules found of a line is there too."
+    return [f"In brackets: when it was written. {legend}", *lines] if lines else ["There are none."]
 
 
-def _outline(text: str, room: int) -> list[str]:
+def _notes(
+    audited: Sequence[AuditedLine], written: Mapping[int, datetime], first: datetime | None
+) -> dict[int, str]:
+    """The dates tell a rule that ended a problem from one that agents break."""
+    notes: dict[int, list[str]] = defaultdict(list)
+    last = None
+    for number, at in written.items():
+        if (when := "before the first run" if first and at < first else day(at)) != last:
+            notes[number].append(last := when)
+    for each in audited:
+        if each.verdict.needs_attention:
+            notes[each.line].append(f"{each.verdict.label} {quoted(each.reason, 140)}")
+    return {number: f" [{'; '.join(said)}]" for number, said in notes.items()}
+
+
+def _outline(lines: list[str], room: int) -> list[str]:
     """All of it, or else its start and the headings of the rest."""
-    lines = numbered(text, 400)
     if sum(map(size, lines)) <= room:
         return lines
     start = within(room * 3 // 4, lines, "lines, under these headings")

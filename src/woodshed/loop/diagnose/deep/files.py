@@ -1,7 +1,9 @@
 """What a reader may see of the checkout: the instruction files, and what is committed."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from woodshed.loop.diagnose.deep.lines import numbered, paged, quoted, within
 _FILE_BYTES = 12_000
 _FOUND_BYTES = 5000
 _MAX_FILE_BYTES = 1_000_000
+_BLAMED = re.compile(r"(?m)^committer-time (\d{1,10})\n(?:[^\t].*\n)*\t(.*)")
 
 
 @dataclass
@@ -44,6 +47,15 @@ class Files:
         """The top of the checkout, and its skills."""
         skills = (each.path for each in self._found if each.loading is Loading.SKILL)
         return [*self._git("ls-tree", "--name-only", "HEAD").splitlines(), *skills]
+
+    def written(self, path: str) -> dict[int, datetime]:
+        """When each line with text was committed, as far as git can tell."""
+        blamed = _BLAMED.findall(self._git("blame", "-w", "--line-porcelain", "--", path))
+        return {
+            number: datetime.fromtimestamp(int(seconds), UTC)
+            for number, (seconds, text) in enumerate(blamed, 1)
+            if text.strip()
+        }
 
     def instruction_file(self, path: str) -> str:
         if path not in self.instructions:

@@ -1,18 +1,21 @@
 """Takes what a reader hands in, or refuses it with the reason. It never approves or applies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from woodshed.core import wording
+from woodshed.core import advice, wording
+from woodshed.core.components import Edit
 from woodshed.core.errors import NotFoundError, RefusedError
-from woodshed.core.findings import BackTest, Finding, FindingStatus, Fix, Occurrence
+from woodshed.core.findings import Finding, FindingStatus, Fix, Occurrence, Severity
 from woodshed.core.proposals import ProposalStatus, moved
 from woodshed.core.records import fingerprint, now
 from woodshed.core.redaction import redact
 from woodshed.core.remarks import DETECTOR, Claim, Dispute, Rewording, Ruling, gist, is_covered
 from woodshed.core.text import count, one_line
+from woodshed.loop.diagnose.backtest import back_test, fix_from_text
+from woodshed.loop.diagnose.checkout import CheckoutTest
 from woodshed.loop.diagnose.deep import operations
 from woodshed.loop.diagnose.deep.detector import finding_for
 from woodshed.loop.diagnose.deep.evidence import support
@@ -23,6 +26,7 @@ from woodshed.loop.diagnose.deep.origins import Origins
 from woodshed.loop.diagnose.deep.steps import Stories
 from woodshed.loop.diagnose.evidence import count_runs
 from woodshed.loop.diagnose.history import StoredHistory
+from woodshed.loop.diagnose.stage import occurrences_of
 from woodshed.store import findings, journal, proposals, remarks
 from woodshed.store.database import Store, Transaction
 from woodshed.store.findings import Stored
@@ -41,11 +45,11 @@ class Checker:
     reader: str
     min_runs: int
     files: Files
-    back_test: Callable[[Fix, Finding, Sequence[Occurrence]], BackTest]
+    checkout: CheckoutTest
 
     def submit(self, given: operations.Submit) -> str:
         title = _words(given.title, "title", MAX_TITLE_CHARS)
-        text = given.fix and _words(given.fix, "fix", MAX_FIX_CHARS)
+        text = _words(given.fix, "fix", MAX_FIX_CHARS)
         if given.kind == "chore" and all(each.who != "user" for each in given.quotes):
             raise RefusedError("A chore needs a quote of the user.")
         named = [self.finding(each) for each in given.replaces]
@@ -71,15 +75,15 @@ class Checker:
             replaces=self._replaced_by_rule(same, own),
         )
         seen = [replace(each, cause=(DETECTOR, claim.id)) for each in found.occurrences]
-        if text:
-            fix = Fix(
-                text=text,
-                basis=f"A model ({self.reader}) found this and wrote the fix. Its quotes were "
-                "checked, and the count is Woodshed's own.",
-                personal=given.personal,
-            )
-            claim = replace(claim, fix=self._tested(fix, self._drawn(claim, seen), seen))
-        finding = self._drawn(claim, seen)
+        fix = replace(
+            self._tested(text, self._drawn(claim, seen), seen),
+            basis=f"A model ({self.reader}) found this and wrote the fix. Its quotes were "
+            "checked, and the count is Woodshed's own.",
+            personal=given.personal,
+        )
+        finding = self._drawn(replace(claim, fix=fix), seen)
+        # Kept without its back-test, it is tested anew in every diagnosis.
+        claim = replace(claim, fix=replace(fix, backtest=None))
         with self.store.write() as db:
             self._withdraw(db, own[1:])
             remarks.put(db, claim)
@@ -92,54 +96,71 @@ class Checker:
 
     def dispute(self, given: operations.Dispute) -> str:
         finding = self._undecided(given.id)
+        dispute = Dispute(
+            id=fingerprint("dispute", finding.id),
+            project=self.projects[0],
+            reader=self.reader,
+            at=now(),
+            finding=finding.id,
+            reason=one_line(redact(given.reason), 400),
+            minor=given.minor,
+            runs=finding.runs,
+        )
         with self.store.write() as db:
-            if finding.detector == DETECTOR:
+            if finding.detector == DETECTOR and not given.minor:
                 self._withdraw(db, [finding.id])
                 return f"Withdrew {finding.id}."
-            key, at = fingerprint("dispute", finding.id), now()
             stored = findings.everything(db)[finding.id]
-            earlier = any(each.id == key for each in remarks.of_kind(db, Dispute))
-            if earlier and stored.finding.status is FindingStatus.OPEN:
+            closed = any(e.id == dispute.id and not e.minor for e in remarks.of_kind(db, Dispute))
+            if closed and stored.finding.status is FindingStatus.OPEN:
                 raise RefusedError(f"The owner reopened {finding.id} after an earlier dispute.")
-            dispute = Dispute(
-                id=key,
-                project=self.projects[0],
-                reader=self.reader,
-                at=at,
-                finding=finding.id,
-                reason=one_line(redact(given.reason), 400),
-                runs=finding.runs,
-            )
             remarks.put(db, dispute)
-            disputed = replace(stored.finding, status=FindingStatus.DISPUTED)
-            findings.put(db, [replace(stored, finding=disputed, closed_at=at)])
+            status = FindingStatus.OPEN if given.minor else FindingStatus.DISPUTED
+            at = None if given.minor else dispute.at
+            marked = replace(stored.finding, status=status)
+            findings.put(db, [replace(stored, finding=marked, closed_at=at)])
+            if given.minor:
+                return f"{finding.id} is now minor."
             self._take_back_proposals(db, finding.id)
         return f"Disputed {finding.id}. The owner can reopen it."
 
     def reword(self, given: operations.Reword) -> str:
         finding = self._undecided(given.id)
         title = given.title and _words(given.title, "title", MAX_TITLE_CHARS)
-        text = _words(given.fix, "fix", MAX_FIX_CHARS)
+        if not (title or given.fix):
+            raise RefusedError("Give a new `title`, a new `fix`, or both.")
+        with self.store.read() as db:
+            drawn = findings.everything(db)[finding.id].finding
+        fix = self._new_fix(given.fix, drawn) if given.fix else finding.fix
+        rewording = Rewording(
+            id=fingerprint("rewording", finding.id),
+            project=self.projects[0],
+            reader=self.reader,
+            at=now(),
+            finding=finding.id,
+            title=title or (finding.title if finding.title != drawn.title else None),
+            fix=None if fix == drawn.fix else fix,
+            was=gist(drawn.fix),
+        )
+        with self.store.write() as db:
+            remarks.put(db, rewording)
+        minor = " It stays minor: to have it weighed anew, `submit` it with `replaces`."
+        return f"Reworded {finding.id}.{minor if finding.severity is Severity.LOW else ''}"
+
+    def _new_fix(self, given: str, finding: Finding) -> Fix:
+        text, old = _words(given, "fix", MAX_FIX_CHARS), finding.fix
+        if old and isinstance(old.component, Edit):
+            raise RefusedError("Its fix is an exact change to a file. Give only a `title`.")
         origins = Origins(text, self.files.instructions.values())
         for story in self.stories:
             origins.see(story)
         origins.check()
         with self.store.read() as db:
-            drawn = findings.everything(db)[finding.id].finding
-        fix = self._tested(_reworded(drawn.fix, text, self.reader), finding, ())
-        with self.store.write() as db:
-            rewording = Rewording(
-                id=fingerprint("rewording", finding.id),
-                project=self.projects[0],
-                reader=self.reader,
-                at=now(),
-                finding=finding.id,
-                title=title or (finding.title if finding.title != drawn.title else None),
-                fix=fix,
-                was=gist(drawn.fix),
-            )
-            remarks.put(db, rewording)
-        return f"Reworded {finding.id}."
+            seen = occurrences_of(db, finding, self._history(db))
+        fix = self._tested(text, finding, seen)
+        basis = f"{fix.basis} A model ({self.reader}) wrote these words.".lstrip()
+        fix = replace(fix, basis=basis)
+        return replace(fix, personal=old.personal, agents=old.agents) if old else fix
 
     def judge(self, given: operations.Judge) -> str:
         lines = self.files.instruction_file(given.path).split("\n")
@@ -215,16 +236,25 @@ class Checker:
         ids = [each.id for each in same if each.id not in own]
         return tuple(dict.fromkeys([*ids, *(key for each in earlier for key in each.replaces)]))
 
+    def _history(self, db: Transaction) -> StoredHistory:
+        return StoredHistory(db, self.stories.runs[::-1], self.min_runs)
+
     def _drawn(self, claim: Claim, seen: Sequence[Occurrence]) -> Finding:
         with self.store.read() as db:
-            history = StoredHistory(db, self.stories.runs[::-1], self.min_runs)
-            return finding_for(claim, seen, history)
+            return finding_for(claim, seen, self._history(db))
 
-    def _tested(self, fix: Fix, finding: Finding, seen: Sequence[Occurrence]) -> Fix:
-        result = self.back_test(fix, finding, seen)
-        if not result.holds:
-            raise RefusedError(f"The fix does not hold: {result.summary}")
-        return replace(fix, backtest=result)
+    def _tested(self, text: str, finding: Finding, seen: Sequence[Occurrence]) -> Fix:
+        """A model's words are never `exact`, so they are never approved without a person."""
+        fix = replace(fix_from_text(text, finding), exact=False)
+        with self.store.read() as db:
+            test = back_test(fix, seen, self._history(db), self.projects)
+        # A person may lift a safeguard, but a model may not do it in their name.
+        reason = advice.objection(text) or (None if test.holds else test.summary)
+        if not reason and self.checkout.is_of(self.projects):
+            reason = self.checkout.objection(fix)
+        if reason:
+            raise RefusedError(f"The fix does not hold: {reason}")
+        return replace(fix, backtest=test)
 
     def _withdraw(self, db: Transaction, ids: Sequence[str]) -> None:
         known = findings.everything(db) if ids else {}
@@ -245,6 +275,10 @@ class Checker:
             f"{count(finding.occurrences, 'step')} in {finding.runs} of {finding.of_runs} runs, "
             f"{period((finding.first_seen, finding.last_seen))}, {wording.cost(finding.cost)}."
         ]
+        if finding.severity is Severity.LOW:
+            lines.append(
+                "It is minor, being small or not seen lately, so the report leaves it out."
+            )
         if finding.fix and finding.fix.backtest:
             lines.append(f"Back-test: {finding.fix.backtest.summary}")
         lines += [f"It replaces {each.id} {quoted(each.title, 100)}." for each in same]
@@ -259,14 +293,3 @@ def _words(text: str, noun: str, limit: int) -> str:
     if redact(line) != line or "REDACTED" in line.upper():
         raise RefusedError(f"The {noun} holds a secret, or the mark that stands for one.")
     return line
-
-
-def _reworded(fix: Fix | None, text: str, reader: str) -> Fix:
-    """The rule's own commands stay with it only while the new words still name them."""
-    basis = f"A model ({reader}) wrote these words."
-    if fix is None:
-        return Fix(text=text, basis=basis)
-    kept = not fix.use or fix.use.split("…")[0].strip() in text
-    if not kept:
-        return Fix(text=text, basis=basis, personal=fix.personal, agents=fix.agents)
-    return replace(fix, text=text, basis=f"{fix.basis} {basis}", exact=False)

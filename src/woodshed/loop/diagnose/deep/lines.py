@@ -1,6 +1,6 @@
 """Writes steps for a reader. What a transcript holds stands on one line, between « and »."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from woodshed.core import wording
@@ -87,9 +87,15 @@ def paged(lines: Sequence[str], skip: int, room: int, argument: str, first: int)
     return kept
 
 
-def numbered(text: str, limit: int, start: int = 1) -> list[str]:
+def numbered(
+    text: str, limit: int, start: int = 1, notes: Mapping[int, str] | None = None
+) -> list[str]:
     lines = enumerate(redact(text).split("\n")[start - 1 :], start)
-    return [f"{number} {quoted(line, limit)}" for number, line in lines if flat(line)]
+    return [
+        f"{number} {quoted(line, limit)}{(notes or {}).get(number, '')}"
+        for number, line in lines
+        if flat(line)
+    ]
 
 
 def page(text: str, number: int, operation: str) -> str:

@@ -75,11 +75,12 @@ class Submit(Section, frozen=True, kw_only=True):
 class Dispute(Section, frozen=True, kw_only=True):
     id: str
     reason: Annotated[str, Meta(min_length=10, max_length=2000)]
+    minor: bool = False
 
 
 class Reword(Section, frozen=True, kw_only=True):
     id: str
-    fix: Annotated[str, Meta(min_length=1)]
+    fix: str = ""
     title: str = ""
 
 
