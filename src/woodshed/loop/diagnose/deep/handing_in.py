@@ -92,7 +92,7 @@ class Checker:
                 journal.add(
                     db, self.reader, f"finding.new.{DETECTOR}", claim.id, projects=finding.projects
                 )
-        return "\n".join(self._receipt(finding, same, spread(found.sightings)))
+        return "\n".join(self._receipt(finding, same, events, spread(found.sightings)))
 
     def dispute(self, given: operations.Dispute) -> str:
         finding = self._undecided(given.id)
@@ -215,8 +215,8 @@ class Checker:
         rejected = {each.finding for each in everything if each.status in _TURNED_DOWN}
         same = {each.id: each for each in named}
         for other in self.current():
-            # One message can hold two wishes, so a wider claim does not swallow a reader's own.
-            alike = other.detector != DETECTOR or len(events) <= 2 * other.occurrences
+            # One step can show two things, so a much wider claim does not swallow a finding.
+            alike = len(events) <= (2 if other.detector == DETECTOR else 4) * other.occurrences
             if other.title == title or (other.is_problem and alike and is_covered(other, events)):
                 same[other.id] = other
         for other in same.values():
@@ -268,10 +268,13 @@ class Checker:
             if each.finding == finding and each.waiting:
                 proposals.put(db, moved(each, ProposalStatus.SUPERSEDED), self.reader, "superseded")
 
-    def _receipt(self, finding: Finding, same: Sequence[Finding], seen: list[str]) -> list[str]:
-        in_order = [each.id for each in self.current() if each.status is FindingStatus.OPEN]
+    def _receipt(
+        self, finding: Finding, same: Sequence[Finding], events: set[str], seen: list[str]
+    ) -> list[str]:
+        listed = {each.id: each for each in self.current() if each.status is FindingStatus.OPEN}
+        finding = listed[finding.id]
         lines = [
-            f"Accepted as {finding.id}, in place {in_order.index(finding.id) + 1}: "
+            f"Accepted as {finding.id}, in place {list(listed).index(finding.id) + 1}: "
             f"{count(finding.occurrences, 'step')} in {finding.runs} of {finding.of_runs} runs, "
             f"{period((finding.first_seen, finding.last_seen))}, {wording.cost(finding.cost)}."
         ]
@@ -282,6 +285,12 @@ class Checker:
         if finding.fix and finding.fix.backtest:
             lines.append(f"Back-test: {finding.fix.backtest.summary}")
         lines += [f"It replaces {each.id} {quoted(each.title, 100)}." for each in same]
+        lines += [
+            f"It shares steps with {each.id} {quoted(each.title, 100)}. Is that a repeat?"
+            for each in listed.values()
+            if each.id != finding.id and each.is_problem
+            if any(evidence.event in events for evidence in each.evidence)
+        ]
         sample = seen[:: max(len(seen) // _SAMPLE, 1)][:_SAMPLE]
         return [*lines, "If one of these is something else, submit it again, narrower:", *sample]
 
