@@ -48,7 +48,8 @@ class Client:
         return self.send("GET", path, headers=headers)
 
     def post(self, path, headers=None, **form):
-        return self.send("POST", path, urlencode(form), {"Origin": self.origin, **(headers or {})})
+        body = urlencode(form, doseq=True)
+        return self.send("POST", path, body, {"Origin": self.origin, **(headers or {})})
 
     def signed_in(self, token=None):
         client = Client(self.url)

@@ -107,3 +107,13 @@ def test_a_large_request_is_refused_before_its_body_is_sent(serve, path):
 def test_a_body_of_no_declared_length_is_cut_off_too(owner):
     pieces = (b"x" * 100_000 for _ in range(3))
     assert owner.send("POST", "/review/any/ask", pieces, {"Origin": owner.origin}).status == 413
+
+
+def test_signing_in_leads_to_no_other_site_and_signing_out_ends_the_session(serve):
+    client = serve()
+    for given in ("//example.com", "/%5Cexample.com", "https://example.com", "/%09/example.com"):
+        assert client.post(f"/sign-in?next={given}", token=client.token).headers["location"] == "/"
+    cookies = dict(client.cookies)
+    assert client.get("/runs").status == 200 and client.post("/sign-out").status == 303
+    client.cookies = cookies
+    assert client.get("/runs").status == 401

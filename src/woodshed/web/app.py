@@ -28,11 +28,12 @@ from woodshed.web.pages import (
     recipes,
     review,
     runs,
+    writing,
 )
 from woodshed.web.rendering import render
 from woodshed.web.visits import MAX_FORM_BYTES, Service, Visit
 
-PAGES = (overview, findings, review, instructions, runs, profiles, jams, recipes, jobs)
+PAGES = (overview, findings, writing, review, instructions, runs, profiles, jams, recipes, jobs)
 PARTS = (*PAGES, insights, receivers)
 _OWN_ADDRESS = re.compile(r"/(?![/\\])[!-~]*")
 _log = logging.getLogger(__name__)

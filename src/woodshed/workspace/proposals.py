@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from woodshed.core import gate
 from woodshed.core.components import ComponentKind
-from woodshed.core.errors import WoodshedError
+from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.fix_forms import FixForm
 from woodshed.core.fix_states import FixState, State
 from woodshed.core.instructions.files import Loading
@@ -207,6 +207,15 @@ class Proposals:
             return proposal
         opened = open_model(self._context, model, purpose="answer", subject=proposal.id)
         return answer(self._context.store, opened, proposal.id)
+
+    def reply(self, proposal_id: str, text: str) -> Proposal:
+        """A person's answer to the open question."""
+        asked = self.get(proposal_id)
+        if asked.status is not ProposalStatus.NEEDS_INFO:
+            raise UsageError(f"Proposal {asked.id} has no open question.")
+        if not text.strip():
+            raise UsageError("An answer needs some text.")
+        return self._decide(asked.id, Choice.ANSWER, text)
 
     def reopen(self, proposal_id: str) -> Proposal:
         """The only way back for a fix that was rejected or rolled back."""

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from woodshed.core import trends
 from woodshed.core.findings import Finding, ranked, total_cost
 from woodshed.core.proposals import Proposal, ProposalStatus
@@ -25,6 +27,7 @@ def overview(visit: Visit) -> Page:
     top = [(each, lists.fixes_of(each)) for each in problems[:_SHOWN]]
     shown = {fix.id for _, fixes in top for fix in fixes}
     applied = [each for each in lists.proposals if each.status is ProposalStatus.APPLIED]
+    watches = [figures.watches.get(each.id) for each in applied]
     ours = {each.id for each in lists.proposals}
     return Page(
         "overview.html",
@@ -44,6 +47,7 @@ def overview(visit: Visit) -> Page:
             "applied": applied,
             "states": visit.states(applied),
             "watches": figures.watches,
+            "saved": total_cost(each.saved for each in watches if each and each.saved),
             "alerts": [each for each in visit.browsing.alerts() if each.proposal in ours],
         },
     )
@@ -58,6 +62,8 @@ def _since(problems: Sequence[Finding], figures: Figures, first: date) -> tuple[
         of_runs = sum(runs.get(name, 0) for name in finding.projects)
         if recurrence := figures.recurrences.get(finding.id):
             found += filter(None, [recurrence.since(finding, first, of_runs)])
+        elif finding.first_seen and finding.first_seen.date() >= first:
+            found.append(replace(finding, of_runs=max(of_runs, finding.runs)))
         elif finding.last_seen and finding.last_seen.date() >= first:
             unsplit += 1
     return ranked(found), unsplit

@@ -37,7 +37,11 @@ addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
-  if (press(event.key)) event.preventDefault();
+  const box = event.key === " " && event.target.closest("li")?.querySelector("[name=chosen]");
+  if (box && box !== event.target) {
+    box.click();
+    event.preventDefault();
+  } else if (press(event.key)) event.preventDefault();
   going = !going && event.key === "g";
 });
 

@@ -8,11 +8,14 @@ from woodshed.core.errors import NotFoundError
 from woodshed.core.events import Event
 from woodshed.core.findings import Evidence
 from woodshed.core.fix_states import FixState
+from woodshed.core.instructions.files import Loading
 from woodshed.core.monitoring import Alert
+from woodshed.core.projects import in_scope
 from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.recipe_runs import RecipeRun
 from woodshed.core.records import now
 from woodshed.core.runs import Feedback, Run
+from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.store import alerts, browsing, feedback, journal, recipe_runs, runs, schema
 from woodshed.store.database import Transaction
 from woodshed.workspace.context import Context
@@ -86,6 +89,13 @@ class Browsing:
         applied = [each for each in among if each.status is ProposalStatus.APPLIED]
         found = installer(self._context).states(applied) if applied else []
         return [each for each in found if each.proposal]
+
+    def instruction_paths(self) -> list[str]:
+        """The files of this checkout that could hold a lesson. None for another project."""
+        if not in_scope(self._context.projects(), self._context.scope()):
+            return []
+        files = instruction_files(self._context.root)
+        return [each.path for each in files if each.loading is not Loading.SKILL]
 
     def recipe_runs(self) -> list[RecipeRun]:
         """Newest first."""
