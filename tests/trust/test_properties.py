@@ -12,7 +12,7 @@ from support.formats import FORMATS, as_text
 from woodshed.core.redaction import redact
 from woodshed.core.text import excerpt, printable
 from woodshed.integrations import plugins
-from woodshed.loop.diagnose.stage import scan_new_run
+from woodshed.loop.diagnose.scanning import scan_new_run
 from woodshed.loop.observe.discovery import Candidate
 from woodshed.loop.observe.reading import Reader
 from woodshed.store import events

@@ -38,6 +38,8 @@ class Detector(Protocol):
     """Registers under the entry-point group `woodshed.detectors`.
 
     `scan` sees each run once, and again when it has grown; `conclude` sees what all scans found.
+    If no finding spans projects, set `per_project = True`: `conclude` then gets one project at a
+    time, and only when its runs have changed. Otherwise `scope` may name the projects it needs.
     """
 
     name: str

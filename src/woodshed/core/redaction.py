@@ -111,7 +111,8 @@ def names_a_secret(name: str) -> bool:
 
 
 def _hide(text: str, spans: list["Span"]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in sorted(spans):
         if start >= done:
             pieces += text[done:start], MARK

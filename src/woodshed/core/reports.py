@@ -69,25 +69,70 @@ def rate(successes: int, failures: int) -> float | None:
     return successes / (successes + failures) if successes + failures else None
 
 
-def stats_of(runs: Sequence[Run]) -> Stats:
-    tally = total(run.tally for run in runs)
-    roots = len({run.root for run in runs})
+class Totals(Record, frozen=True, kw_only=True):
+    """Sums over some runs. Those of several projects add up without their runs being read."""
+
+    tally: Tally
+    sources: tuple[str, ...]
+    roots: int
+    measured: int
+    """The roots whose tokens are known."""
+    subagents: int
+    succeeded: int
+    failed: int
+    first_at: datetime | None
+    last_at: datetime | None
+
+
+def totals_of(runs: Sequence[Run]) -> Totals:
     outcomes = [run.outcome for run in runs if run.parent is None]
-    succeeded, failed = outcomes.count(Outcome.SUCCESS), outcomes.count(Outcome.FAILURE)
+    return Totals(
+        tally=total(run.tally for run in runs),
+        sources=tuple(sorted({run.source for run in runs})),
+        roots=len({run.root for run in runs}),
+        measured=len({run.root for run in runs if run.tally.output_tokens is not None}),
+        subagents=len(runs) - len(outcomes),
+        succeeded=outcomes.count(Outcome.SUCCESS),
+        failed=outcomes.count(Outcome.FAILURE),
+        first_at=min((run.started_at for run in runs if run.started_at), default=None),
+        last_at=max((run.ended_at for run in runs if run.ended_at), default=None),
+    )
+
+
+def added_up(parts: Sequence[Totals], roots: int) -> Totals:
+    """`roots` is counted apart, since a subagent may be filed under another project."""
+    return Totals(
+        tally=total(each.tally for each in parts),
+        sources=tuple(sorted({source for each in parts for source in each.sources})),
+        roots=roots,
+        measured=min(roots, sum(each.measured for each in parts)),
+        subagents=sum(each.subagents for each in parts),
+        succeeded=sum(each.succeeded for each in parts),
+        failed=sum(each.failed for each in parts),
+        first_at=min((each.first_at for each in parts if each.first_at), default=None),
+        last_at=max((each.last_at for each in parts if each.last_at), default=None),
+    )
+
+
+def stats_of(runs: Sequence[Run]) -> Stats:
+    return stats_from(totals_of(runs))
+
+
+def stats_from(totals: Totals) -> Stats:
+    tally = totals.tally
     fresh = [tally.input_tokens, tally.output_tokens, tally.cache_write_tokens]
-    measured = len({run.root for run in runs if run.tally.output_tokens is not None})
     calls_succeeded = sum(tool.succeeded for tool in tally.tools.values())
     return Stats(
         **asdict(tally),
-        runs=roots,
-        subagent_runs=sum(run.parent is not None for run in runs),
-        runs_succeeded=succeeded,
-        runs_failed=failed,
-        run_success_rate=rate(succeeded, failed),
+        runs=totals.roots,
+        subagent_runs=totals.subagents,
+        runs_succeeded=totals.succeeded,
+        runs_failed=totals.failed,
+        run_success_rate=rate(totals.succeeded, totals.failed),
         call_success_rate=rate(calls_succeeded, tally.failed_calls),
-        tokens_per_run=sum(filter(None, fresh)) // measured if measured else None,
-        first_run_at=min((run.started_at for run in runs if run.started_at), default=None),
-        last_run_at=max((run.ended_at for run in runs if run.ended_at), default=None),
+        tokens_per_run=sum(filter(None, fresh)) // totals.measured if totals.measured else None,
+        first_run_at=totals.first_at,
+        last_run_at=totals.last_at,
     )
 
 

@@ -25,7 +25,7 @@ from woodshed.core.projects import Scope
 from woodshed.core.reflection import statement_id
 from woodshed.core.sources import EDITION
 from woodshed.store import feedback, journal, runs
-from woodshed.store.schema import Serial, body_column, chunks, encode, metadata, timestamp, within
+from woodshed.store.schema import Serial, body_column, chunks, encode, metadata, timestamp
 
 _COMMAND_CHARS = 500
 _MAX_PACKED = 20_000
@@ -47,9 +47,9 @@ table = Table(
     Index("events_run", "run", "at"),
     Index(
         "events_command",
+        "run",
         "at",
         "command",
-        "run",
         sqlite_where=_HAS_COMMAND,
         postgresql_where=_HAS_COMMAND,
     ),
@@ -161,17 +161,16 @@ def shell_calls(
     db: Connection, scope: Scope, containing: str, since: datetime | None, limit: int | None
 ) -> list[ToolCall]:
     """Field calls whose command holds a text, newest first."""
-    query = (
-        select(table.c.body)
+    newest_first = table.c.at.desc(), table.c.number.desc()
+    # The index alone answers this, so only the bodies that are wanted are read.
+    numbers = (
+        select(table.c.number)
         .where(table.c.command.is_not(None), table.c.command.contains(containing, autoescape=True))
         .where(table.c.at > (timestamp(since) or "") if since else table.c.at >= "")
-        .where(
-            select(runs.table.c.id)
-            .where(runs.table.c.id == table.c.run, ~runs.table.c.practice)
-            .where(within(runs.table.c.project, scope))
-            .exists()
-        )
-        .order_by(table.c.at.desc())
+        .where(table.c.run.in_(runs.ids_in(scope)))
+        .order_by(*newest_first)
         .limit(limit)
+        .correlate(None)
     )
+    query = select(table.c.body).where(table.c.number.in_(numbers)).order_by(*newest_first)
     return [call for call in map(_decoder.decode, db.scalars(query)) if isinstance(call, ToolCall)]

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import Boolean, Column, Connection, Table, Text, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Table,
+    Text,
+    false,
+    or_,
+    select,
+    true,
+)
 
 from woodshed.core.findings import Finding, ranked
 from woodshed.core.projects import Scope, in_scope
@@ -43,22 +54,31 @@ def put(db: Connection, stored: Sequence[Stored]) -> None:
     upsert(db, table, rows)
 
 
-def everything(db: Connection) -> dict[str, Stored]:
+def everything(db: Connection, scope: Scope = None) -> dict[str, Stored]:
+    """All that may be of the scope, and all that were closed."""
+    query = select(table).where(_may_be_of(scope) | table.c.closed_at.is_not(None))
     return {
         row.id: Stored(
             finding=msgspec.json.decode(row.body, type=Finding),
             current=row.current,
             closed_at=parse_time(row.closed_at),
         )
-        for row in db.execute(select(table))
+        for row in db.execute(query)
     }
 
 
 def current(db: Connection, scope: Scope = None) -> list[Finding]:
     """Ranked, whatever their status, and as readers have left them."""
-    found = load(db, select(table.c.body).where(table.c.current), Finding)
+    found = load(db, select(table.c.body).where(table.c.current, _may_be_of(scope)), Finding)
     found = merged(found, remarks.on_findings(db))
     return ranked(finding for finding in found if in_scope(finding.projects, scope))
+
+
+def _may_be_of(scope: Scope) -> ColumnElement[bool]:
+    """Saves decoding the findings of other projects."""
+    if scope is None:
+        return true()
+    return or_(false(), *(table.c.body.contains(encode(each), autoescape=True) for each in scope))
 
 
 def get(db: Connection, finding_id: str) -> Finding | None:

@@ -1,21 +1,26 @@
 """Runs. `revision` grows with a run's events, which tells later stages what to look at again."""
 
-import hashlib
 import os
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     Index,
     Integer,
+    Select,
     Table,
     Text,
     bindparam,
     false,
+    func,
     or_,
     select,
 )
@@ -40,6 +45,8 @@ table = Table(
     Column("revision", Integer, nullable=False),
     Column("summarised", Integer, nullable=False, doc="The revision that `body` sums up."),
     body_column(),
+    Column("checksum", BigInteger, nullable=False, server_default="0", doc="Of `body`."),
+    Index("runs_state", "project", "practice", "revision", "summarised", "checksum", "root", "id"),
     Index("runs_project", "project", "ended_at"),
     Index("runs_origin", "origin"),
 )
@@ -112,13 +119,21 @@ def revisions(db: Connection) -> dict[str, int]:
     return {run_id: revision for run_id, revision in db.execute(query)}
 
 
-def state(db: Connection) -> str:
-    """Differs whenever a field run has come, grown, moved or been judged anew."""
-    query = select(table.c.revision, table.c.body).where(~table.c.practice).order_by(table.c.id)
-    digest = hashlib.sha256()
-    for revision, body in db.execute(query):
-        digest.update(f"{revision}{body}".encode())
-    return digest.hexdigest()
+def states(db: Connection) -> dict[str, str]:
+    """By project. Differs whenever a field run has come, grown, moved or been judged anew."""
+    sums = func.count(), func.sum(table.c.revision), func.sum(table.c.checksum)
+    query = select(table.c.project, *sums).where(~table.c.practice).group_by(table.c.project)
+    return {row[0]: ":".join(map(str, row[1:])) for row in db.execute(query.order_by("project"))}
+
+
+def ids_in(scope: Scope) -> Select[Any]:
+    """Of field runs, as a subquery."""
+    return select(table.c.id).where(~table.c.practice, within(table.c.project, scope))
+
+
+def count_roots(db: Connection, scope: Scope) -> int:
+    query = select(func.count(table.c.root.distinct()))
+    return db.scalar(query.where(~table.c.practice, within(table.c.project, scope))) or 0
 
 
 def projects(db: Connection) -> list[str]:
@@ -134,13 +149,22 @@ def projects_at(db: Connection, origin: str) -> list[str]:
 
 def read_from(db: Connection, paths: Iterable[str]) -> list[Run]:
     """The runs whose transcript is one of these files, or is in one of these folders."""
-    column, found = table.c.transcript, []
+    queries = (select(table.c.body).where(each) for each in _under(paths))
+    return [run for query in queries for run in load(db, query, Run)]
+
+
+def projects_read_from(db: Connection, paths: Iterable[str]) -> list[str]:
+    queries = (select(table.c.project).where(each).distinct() for each in _under(paths))
+    return sorted({project for query in queries for project in db.scalars(query)})
+
+
+def _under(paths: Iterable[str]) -> Iterator[ColumnElement[bool]]:
+    column = table.c.transcript
     for chunk in chunks(list(paths), 100):
         inside = [
             column.startswith(path.rstrip(os.sep) + os.sep, autoescape=True) for path in chunk
         ]
-        found += load(db, select(table.c.body).where(or_(false(), column.in_(chunk), *inside)), Run)
-    return found
+        yield or_(false(), column.in_(chunk), *inside)
 
 
 def rename(db: Connection, runs: Sequence[Run], project: str) -> None:
@@ -162,7 +186,8 @@ def _row(run: Run) -> dict[str, object]:
         "transcript": run.transcript,
         "ended_at": timestamp(run.ended_at),
         "practice": run.practice,
-        "body": encode(run),
+        "body": (body := encode(run)),
+        "checksum": zlib.crc32(body.encode()),
     }
 
 

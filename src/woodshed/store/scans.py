@@ -1,12 +1,15 @@
 """What each detector saw in each run, so that only new and grown runs are scanned."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, select
+from sqlalchemy import Column, Connection, Integer, Table, Text, bindparam, exists, select
 
 from woodshed.core.findings import Occurrence
+from woodshed.core.projects import Scope
 from woodshed.core.records import Record
-from woodshed.store.schema import body_column, encode, load, metadata, upsert
+from woodshed.store import runs
+from woodshed.store.schema import body_column, encode, load, metadata, upsert, within
 
 table = Table(
     "scans",
@@ -51,7 +54,25 @@ def revisions(db: Connection, detector: str, version: str) -> dict[str, int]:
     return {run: revision for run, revision in db.execute(query)}
 
 
-def occurrences(db: Connection, detector: str) -> list[Occurrence]:
+def behind(db: Connection, versions: Mapping[str, str], scope: Scope) -> dict[str, set[str]]:
+    """Field runs, each with those of the detectors that have not seen it as it is now."""
+    run, due = runs.table.c, defaultdict[str, set[str]](set)
+    seen = exists().where(
+        table.c.detector == bindparam("name"),
+        table.c.run == run.id,
+        table.c.version == bindparam("version"),
+        table.c.revision == run.revision,
+    )
+    query = select(run.id).where(~run.practice, within(run.project, scope), ~seen)
+    for name, version in versions.items():
+        for run_id in db.scalars(query, {"name": name, "version": version}):
+            due[run_id].add(name)
+    return dict(sorted(due.items()))
+
+
+def occurrences(db: Connection, detector: str, scope: Scope = None) -> list[Occurrence]:
     query = select(table.c.body).where(table.c.detector == detector, table.c.body != "[]")
+    if scope is not None:
+        query = query.where(table.c.run.in_(runs.ids_in(scope)))
     scans = load(db, query.order_by(table.c.run), list[Occurrence])
     return [occurrence for scan in scans for occurrence in scan]

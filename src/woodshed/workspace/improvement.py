@@ -12,11 +12,19 @@ from woodshed.core.findings import for_report, total_cost
 from woodshed.core.projects import Scope
 from woodshed.core.proposals import ProposalStatus, settled_findings
 from woodshed.core.records import now
-from woodshed.core.reports import Observation, Report, newest, stats_of
-from woodshed.loop.diagnose import stage
+from woodshed.core.reports import (
+    Observation,
+    Report,
+    Totals,
+    added_up,
+    newest,
+    stats_from,
+    totals_of,
+)
+from woodshed.loop.diagnose import scanning, stage
 from woodshed.loop.observe.stage import Progress
 from woodshed.store import journal, proposals, reports, runs
-from woodshed.store.database import Store
+from woodshed.store.database import Store, Transaction
 from woodshed.workspace import observation
 from woodshed.workspace.context import Context
 from woodshed.workspace.filing import file_automatically
@@ -38,6 +46,7 @@ def diagnose(context: Context, scope: Scope, last: int | None, afresh: bool = Tr
         window,
         afresh,
         context.checkout_test,
+        scope,
     )
     if context.settings.tracker.auto_file:
         file_automatically(context)
@@ -51,7 +60,7 @@ def improve(
     progress: Progress | None,
 ) -> Report:
     observed = observation.observe(
-        context, paths, project, progress, lambda: partial(stage.scan_new_run, context.detectors)
+        context, paths, project, progress, lambda: partial(scanning.scan_new_run, context.detectors)
     )
     with context.store.read() as db:
         no_history = not runs.projects(db)
@@ -77,8 +86,7 @@ def _scope(context: Context, paths: Sequence[str | Path], project: str | None) -
     if not paths or context.everywhere:
         return scope
     with context.store.read() as db:
-        read = runs.read_from(db, map(str, observation.resolve(context, paths)))
-    projects = tuple(sorted({run.project for run in read}))
+        projects = tuple(runs.projects_read_from(db, map(str, observation.resolve(context, paths))))
     return scope if scope and not set(scope).isdisjoint(projects) else projects
 
 
@@ -93,10 +101,10 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
     with context.store.write() as db:
         queue = drafting(db)
         if not last:
-            queue.withdraw_stale()
+            queue.withdraw_stale(scope)
         found = stage.latest_findings(db, scope)
         drafts = queue.propose(found)
-        covered = newest(runs.field(db, scope), last)
+        projects, totals = _covered(db, scope, last)
         everything = proposals.everything(db, scope)
         failed = stage.failed_detectors(db)
         journal_length = journal.length(db)
@@ -111,10 +119,10 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
     )
     report = Report(
         generated_at=now(),
-        projects=tuple(sorted({run.project for run in covered})),
-        sources=tuple(sorted({run.source for run in covered})),
+        projects=projects,
+        sources=totals.sources,
         last=last,
-        stats=stats_of(covered),
+        stats=stats_from(totals),
         cost=total_cost(finding.cost for finding in shown),
         findings=shown,
         others=len(found) - len(problems),
@@ -126,6 +134,14 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
     if not last:
         kept.put(replace(report, observation=Observation()), journal_length)
     return report
+
+
+def _covered(db: Transaction, scope: Scope, last: int | None) -> tuple[tuple[str, ...], Totals]:
+    if last:
+        covered = newest(runs.field(db, scope), last)
+        return tuple(sorted({run.project for run in covered})), totals_of(covered)
+    kept = stage.totals(db, scope)
+    return tuple(sorted(kept)), added_up(list(kept.values()), runs.count_roots(db, scope))
 
 
 def _sample(context: Context, observed: Observation) -> Report:

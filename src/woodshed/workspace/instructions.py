@@ -1,7 +1,7 @@
 """The audit of this repository's instruction files."""
 
 from woodshed.core.instructions.verdicts import InstructionAudit
-from woodshed.loop.diagnose import stage
+from woodshed.loop.diagnose import scanning
 from woodshed.loop.diagnose.instructions.audit import Audit
 from woodshed.loop.diagnose.instructions.detector import InstructionDetector
 from woodshed.loop.diagnose.instructions.results import audited_files
@@ -12,7 +12,7 @@ from woodshed.workspace.context import Context
 
 def audit_instructions(context: Context) -> InstructionAudit:
     detector, projects = InstructionDetector(), context.projects()
-    stage.scan_changed_runs(context.store, [detector])
+    scanning.scan_changed_runs(context.store, [detector])
     with context.store.read() as db:
         recorded = (each for each in scans.occurrences(db, detector.name) if each.cause == CAUSE)
         works = works_of(recorded, runs.field(db, projects))

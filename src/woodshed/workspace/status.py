@@ -11,7 +11,7 @@ from woodshed.core.proposals import Checks, Proposal, ProposalStatus
 from woodshed.core.records import Record, now
 from woodshed.core.tasks import Split
 from woodshed.core.trials import Trial
-from woodshed.loop.diagnose.stage import scan_changed_runs
+from woodshed.loop.diagnose.scanning import scan_changed_runs
 from woodshed.loop.observe import summaries
 from woodshed.loop.prove.monitor import Monitor
 from woodshed.store import alerts, findings, proposals, runs, trials

@@ -1,36 +1,54 @@
-"""Scans the runs that are new or have grown, then draws the findings again."""
+"""Draws the findings again, for the projects whose runs have changed.
 
-from collections.abc import Iterable, Iterator, Sequence
+A project's findings are a pure function of its runs, the detectors and its checkout. So while those
+are the same its findings stand, and a day's work costs nothing in the projects that it left alone.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import islice
 
 from msgspec.structs import replace
 
 from woodshed.core import jams
 from woodshed.core.detectors import Detector
-from woodshed.core.events import Event
 from woodshed.core.findings import Finding, FindingStatus, Occurrence
 from woodshed.core.projects import Scope, in_scope
 from woodshed.core.records import fingerprint
 from woodshed.core.redaction import redact
-from woodshed.core.reports import newest
-from woodshed.core.runs import Run
+from woodshed.core.reports import Totals, newest, totals_of
 from woodshed.core.settings import DiagnoseSettings
-from woodshed.core.text import count, one_line
+from woodshed.core.text import count
 from woodshed.integrations import plugins
 from woodshed.loop.diagnose.checkout import CheckoutTest
 from woodshed.loop.diagnose.history import StoredHistory
-from woodshed.store import findings, journal, runs, scans
+from woodshed.loop.diagnose.scanning import CRASH, error_text, scan_changed_runs
+from woodshed.store import diagnoses, findings, journal, runs, scans
 from woodshed.store.database import Store, Transaction
+from woodshed.store.diagnoses import Diagnosis
 from woodshed.store.findings import Stored
-from woodshed.store.scans import Scan
-from woodshed.store.sweep import sweep
 
 _DIAGNOSIS = "diagnosis"
-_PIECE_EVENTS = 20_000
+_SPANNING = "detector:"
+_MAX_NAMED_PROJECTS = 50
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
-_CRASH = ("the detector crashed",)
-"""Stored in place of a scan's occurrences, so that every later diagnosis reports it too."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    """What is concluded at one go: a project, or a detector whose findings may span projects."""
+
+    name: str
+    scope: Scope
+    detectors: Sequence[Detector]
+    inputs: Diagnosis
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    found: list[Finding]
+    failed: dict[str, str]
+    totals: Totals
 
 
 def diagnose(
@@ -41,37 +59,140 @@ def diagnose(
     window: tuple[Scope, int] | None = None,
     afresh: bool = True,
     checkout: CheckoutTest | None = None,
+    shown: Scope = None,
 ) -> None:
     """With a `window`, the findings of its scope come from the last so many runs alone, and
     earlier findings stay.
 
-    Unless `afresh`, findings stand while their runs, detectors and settings are the same.
+    Unless `afresh`, a part stands while what it was drawn from is the same. The settings are one
+    repository's, so a change in them does not reach projects that are not to be `shown`.
     """
-    with store.read() as db:
-        tuning = [
-            (each.name, each.version, repr(getattr(each, "pattern", ""))) for each in detectors
-        ]
-        files = checkout and checkout.state
-        inputs = fingerprint(
-            plugins.versions("detectors"), tuning, settings, window, runs.state(db), files
-        )
-        drawn = journal.latest(db, _DIAGNOSIS)
-    unchanged = drawn is not None and drawn.details["inputs"] == inputs
-    if unchanged and not afresh:
+    if window:
+        _diagnose_window(store, detectors, settings, user, window, checkout)
         return
-    scan_changed_runs(store, detectors)
-    scope, last = window or (None, None)
     with store.read() as db:
-        history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
-        found, failed = _conclude(db, detectors, history)
-    found = list(map(checkout.checked, found)) if checkout else found
+        parts = _parts(runs.states(db), detectors, settings, checkout)
+        before, latest = diagnoses.everything(db), journal.latest(db, _DIAGNOSIS)
+    due = [each for each in parts if afresh or _is_stale(each, before.get(each.name), shown)]
+    gone = sorted(before.keys() - {each.name for each in parts})
+    if not due and not gone and latest and latest.details.get("ids") is None:
+        return
+    touched = _joined([each.scope for each in due])
+    # Runs that have moved leave findings behind, under the name of another project.
+    moved = gone or any(each.name not in before for each in due)
+    scan_changed_runs(store, detectors, touched)
+    with store.read() as db:
+        drawn = {
+            part.name: _draw(db, part.scope, None, part.detectors, settings, checkout)
+            for part in due
+        }
+    after = {
+        part.name: replace(part.inputs, failed=each.failed, totals=each.totals)
+        for part, each in zip(due, drawn.values(), strict=True)
+    }
+    found = [finding for each in drawn.values() for finding in each.found]
     with store.write() as db:
-        _save(db, found, scope, user, failed, keep=window is not None)
-        if not unchanged or failed != failed_detectors(db):
-            ids = [each.id for each in found] if window else None
-            journal.add(
-                db, user, "findings.drawn", _DIAGNOSIS, inputs=inputs, failed=failed, ids=ids
-            )
+        _save(db, found, None if moved else touched, user, _replaced(drawn, gone, parts))
+        diagnoses.remove(db, gone)
+        diagnoses.put(db, after)
+        same = all(before.get(name) == each for name, each in after.items())
+        if gone or not same or not latest or latest.details.get("ids") is not None:
+            failed = {
+                k: v for each in diagnoses.everything(db).values() for k, v in each.failed.items()
+            }
+            journal.add(db, user, "findings.drawn", _DIAGNOSIS, failed=failed, ids=None)
+
+
+def _diagnose_window(
+    store: Store,
+    detectors: Sequence[Detector],
+    settings: DiagnoseSettings,
+    user: str,
+    window: tuple[Scope, int],
+    checkout: CheckoutTest | None,
+) -> None:
+    scope, last = window
+    scan_changed_runs(store, detectors, scope)
+    with store.read() as db:
+        drawn = _draw(db, scope, last, detectors, settings, checkout)
+    with store.write() as db:
+        _save(db, drawn.found, scope, user, lambda _finding: False)
+        parts = diagnoses.everything(db)
+        diagnoses.remove(db, [e for e in parts if e.startswith(_SPANNING) or in_scope([e], scope)])
+        ids = [each.id for each in drawn.found]
+        journal.add(db, user, "findings.drawn", _DIAGNOSIS, failed=drawn.failed, ids=ids)
+
+
+def _parts(
+    states: Mapping[str, str],
+    detectors: Sequence[Detector],
+    settings: DiagnoseSettings,
+    checkout: CheckoutTest | None,
+) -> list[_Part]:
+    versions = plugins.versions("detectors")
+
+    def rules(used: Sequence[Detector]) -> str:
+        tuning = [(each.name, each.version, repr(getattr(each, "pattern", ""))) for each in used]
+        return fingerprint(versions, tuning, settings)
+
+    def part(name: str, scope: Scope, used: Sequence[Detector], rules: str) -> _Part:
+        covered = list(states) if scope is None else scope
+        files = checkout.state if checkout and checkout.is_of(covered) else None
+        state = fingerprint([(each, states.get(each)) for each in covered])
+        return _Part(name, scope, used, Diagnosis(runs=state, rules=rules, checkout=files))
+
+    local = [each for each in detectors if getattr(each, "per_project", False)]
+    usual = rules(local)
+    return [part(project, (project,), local, usual) for project in states] + [
+        part(_SPANNING + each.name, getattr(each, "scope", None), [each], rules([each]))
+        for each in detectors
+        if each not in local
+    ]
+
+
+def _is_stale(part: _Part, before: Diagnosis | None, shown: Scope) -> bool:
+    now = part.inputs
+    if before is None or before.runs != now.runs or now.checkout not in (None, before.checkout):
+        return True
+    if part.scope is not None and not in_scope(part.scope, shown):
+        return False
+    return before.rules != now.rules
+
+
+def _joined(scopes: Sequence[Scope]) -> Scope:
+    projects = {project for scope in scopes for project in scope or ()}
+    return None if None in scopes or len(projects) > _MAX_NAMED_PROJECTS else tuple(projects)
+
+
+def _replaced(
+    drawn: Mapping[str, _Drawn], gone: Sequence[str], parts: Sequence[_Part]
+) -> Callable[[Finding], bool]:
+    """Tells whether a finding, had it still stood, would have been drawn again."""
+    names = {each.name for each in parts}
+    # A detector that crashed and found nothing has not shown that its earlier findings are gone.
+    silent = {
+        name: each.failed.keys() - {finding.detector for finding in each.found}
+        for name, each in drawn.items()
+    }
+
+    def replaced(finding: Finding) -> bool:
+        own = _SPANNING + finding.detector
+        owners = [own] if own in names or own in gone else finding.projects
+        return finding.detector != jams.DETECTOR and any(
+            finding.detector not in silent[each] if each in drawn else each not in names
+            for each in owners
+        )
+
+    return replaced
+
+
+def totals(db: Transaction, scope: Scope) -> dict[str, Totals]:
+    """Of each project, as the latest diagnosis of all its runs left them."""
+    return {
+        part: each.totals
+        for part, each in diagnoses.everything(db).items()
+        if each.totals and not part.startswith(_SPANNING) and in_scope([part], scope)
+    }
 
 
 def latest_findings(db: Transaction, scope: Scope) -> list[Finding]:
@@ -88,95 +209,58 @@ def failed_detectors(db: Transaction) -> dict[str, str]:
     return dict(drawn.details.get("failed", {})) if drawn else {}
 
 
-def _conclude(
-    db: Transaction, detectors: Sequence[Detector], history: StoredHistory
-) -> tuple[list[Finding], dict[str, str]]:
+def _draw(
+    db: Transaction,
+    scope: Scope,
+    last: int | None,
+    detectors: Sequence[Detector],
+    settings: DiagnoseSettings,
+    checkout: CheckoutTest | None,
+) -> _Drawn:
+    history = StoredHistory(db, newest(runs.field(db, scope), last), settings.min_runs)
     found: list[Finding] = []
     failed = {}
     for detector in detectors:
-        seen = occurrences_by(db, detector.name, history)
-        if crashes := [each for each in seen if each.cause == _CRASH]:
+        seen = occurrences_by(db, detector.name, history, scope)
+        if crashes := [each for each in seen if each.cause == CRASH]:
             where = count(len({each.run for each in crashes}), "run")
             failed[detector.name] = f"failed on {where}: {crashes[-1].result}"
-            seen = [each for each in seen if each.cause != _CRASH]
+            seen = [each for each in seen if each.cause != CRASH]
         try:
             found += list(detector.conclude(seen, history))
         except Exception as error:  # One detector must not cost the others their findings.
-            failed[detector.name] = f"failed: {_error_text(error)}"
-    return found, failed
+            failed[detector.name] = f"failed: {error_text(error)}"
+    checked = map(checkout.checked, found) if checkout else found
+    return _Drawn(list(map(_without_secrets, checked)), failed, totals_of(history.runs))
 
 
-def _error_text(error: Exception) -> str:
-    return one_line(redact(f"{type(error).__name__}: {error}"), 200)
-
-
-def scan_new_run(
-    detectors: Sequence[Detector], run: Run, events: Sequence[Event]
-) -> list[scans.Row]:
-    """For whoever has a new run's events at hand, to save reading them back."""
-    return list(map(scans.row_of, _scan(run, 1, iter(events), detectors)))
-
-
-def scan_changed_runs(store: Store, detectors: Sequence[Detector]) -> None:
-    with store.read() as db:
-        revisions = runs.revisions(db)
-        seen = [scans.revisions(db, each.name, str(each.version)) for each in detectors]
-    due = {
-        run_id: [
-            each for each, known in zip(detectors, seen, strict=True) if known.get(run_id) != at
-        ]
-        for run_id, at in revisions.items()
-    }
-
-    def scan(run: Run, revision: int, stream: Iterable[Event]) -> list[scans.Row]:
-        return list(map(scans.row_of, _scan(run, revision, iter(stream), due[run.id])))
-
-    for done in sweep(store, [run_id for run_id in due if due[run_id]], scan):
-        with store.write() as db:
-            scans.put(db, [row for rows in done for row in rows])
-
-
-def _scan(
-    run: Run, revision: int, stream: Iterator[Event], due: Sequence[Detector]
-) -> Iterator[Scan]:
-    found: dict[str, list[Occurrence]] = {detector.name: [] for detector in due}
-    while piece := list(islice(stream, _PIECE_EVENTS)):
-        for detector in due:
-            try:
-                found[detector.name] += detector.scan(run, piece)
-            except Exception as error:  # One odd run must not cost the report.
-                crash = Occurrence(
-                    cause=_CRASH,
-                    run=run.id,
-                    event="",
-                    at=None,
-                    action="",
-                    result=_error_text(error),
-                )
-                found[detector.name].append(crash)
-    for detector in due:
-        yield Scan(
-            detector=detector.name,
-            version=str(detector.version),
-            run=run.id,
-            revision=revision,
-            occurrences=found[detector.name],
-        )
+def _without_secrets(finding: Finding) -> Finding:
+    """The runs are redacted already, but a finding may also quote the checkout."""
+    if finding.fix and redact(finding.fix.text) != finding.fix.text:
+        finding = replace(finding, fix=None, no_fix="Its text holds what looks like a secret.")
+    return replace(
+        finding,
+        title=redact(finding.title),
+        recommendation=finding.recommendation and redact(finding.recommendation),
+        no_fix=finding.no_fix and redact(finding.no_fix),
+    )
 
 
 def occurrences_of(db: Transaction, finding: Finding, history: StoredHistory) -> list[Occurrence]:
     """All that it stands for, oldest first."""
-    seen = occurrences_by(db, finding.detector, history)
+    seen = occurrences_by(db, finding.detector, history, finding.projects)
     return [
         each for each in seen if each.cause in finding.causes and each.project in finding.projects
     ]
 
 
-def occurrences_by(db: Transaction, detector: str, history: StoredHistory) -> list[Occurrence]:
+def occurrences_by(
+    db: Transaction, detector: str, history: StoredHistory, scope: Scope = None
+) -> list[Occurrence]:
     """All that a detector has seen in the history, oldest first."""
     placed = [
         replace(each, root=run.root, project=run.project, source=run.source)
-        for each in scans.occurrences(db, detector)
+        for each in scans.occurrences(db, detector, scope)
         if (run := history.by_id.get(each.run))
     ]
     return sorted(placed, key=lambda each: each.at or _LONG_AGO)
@@ -187,17 +271,13 @@ def _save(
     found: Sequence[Finding],
     scope: Scope,
     user: str,
-    failed: Iterable[str],
-    keep: bool,
+    replaced: Callable[[Finding], bool],
 ) -> None:
-    known = findings.everything(db)
-    # A detector that crashed and found nothing has not shown that its earlier findings are gone.
-    untouched = {jams.DETECTOR, *failed} - {each.detector for each in found}
+    known = findings.everything(db, scope)
     after = {
         key: replace(stored, current=False)
         for key, stored in known.items()
-        if in_scope(stored.finding.projects, scope) and stored.finding.detector not in untouched
-        if not keep
+        if stored.current and replaced(stored.finding)
     }
     closed = [each for each in known.values() if each.closed_at]
     for finding in found:

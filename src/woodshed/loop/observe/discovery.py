@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,40 +30,50 @@ class Candidate:
         return f"{self.size}:{self.modified_ns}"
 
 
-def candidates(roots: Iterable[Path], skipped: list[Skipped]) -> list[Candidate]:
-    """Oldest first, so that an original claims its events before a fork replays them."""
+def candidates(
+    roots: Iterable[Path], skipped: list[Skipped], read: Mapping[str, str | None] | None = None
+) -> list[Candidate]:
+    """Oldest first, so that an original claims its events before a fork replays them.
+
+    `read` has the stamp that each file had when it was read. One that still has it is left out.
+    """
 
     def report(error: OSError) -> None:
         path = without_surrogates(str(error.filename))
         skipped.append(Skipped(path=path, reason=error.strerror or str(error)))
 
-    def walk(root: Path) -> Iterator[Path]:
+    def walk(root: Path) -> Iterator[str]:
         for folder, subfolders, names in os.walk(root, onerror=report):
             subfolders[:] = [name for name in subfolders if name not in _NEVER_LOGS]
             present = set(names)
             for name in names:
                 # While a file is being compressed both forms exist, and the plain one is whole.
                 if not (name.endswith(".zst") and name[:-4] in present):
-                    yield Path(folder, name)
+                    yield f"{folder.rstrip(os.sep)}{os.sep}{name}"
 
     found: dict[Path, Candidate] = {}
     for root in roots:
-        for path in walk(root) if root.is_dir() else [root]:
+        # Years of history are mostly files that have not changed, which need no `Path`.
+        for name in walk(root) if root.is_dir() else [str(root)]:
             try:
-                status = path.stat()
+                status = os.stat(name)  # noqa: PTH116
             except OSError as error:
                 report(error)
                 continue
-            if stat.S_ISREG(status.st_mode) and status.st_size:
+            size, modified = status.st_size, _modified(name, status)
+            if read and read.get(without_surrogates(name)) == f"{size}:{modified}":
+                continue
+            if stat.S_ISREG(status.st_mode) and size:
+                path = Path(name)
                 expected = path == root or path.name.lower().endswith(_LIKELY)
-                found[path] = Candidate(path, status.st_size, _modified(path, status), expected)
+                found[path] = Candidate(path, size, modified, expected)
     return sorted(found.values(), key=lambda each: (each.modified_ns, each.path))
 
 
-def _modified(path: Path, status: os.stat_result) -> int:
+def _modified(name: str, status: os.stat_result) -> int:
     """While a SQLite database is open, its changes go to a log beside it."""
     try:
-        log = Path(f"{path}-wal").stat().st_mtime_ns if path.name.endswith(".db") else 0
+        log = Path(f"{name}-wal").stat().st_mtime_ns if name.endswith(".db") else 0
     except OSError:
         log = 0
     return max(status.st_mtime_ns, log)

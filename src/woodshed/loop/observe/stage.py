@@ -49,8 +49,7 @@ class Observer:
     def observe(self, roots: Sequence[Path]) -> Observation:
         with self.store.read() as db:
             stamps = transcripts.stamps(db, self.machine.host)
-        found = candidates(roots, self._skipped)
-        changed = [each for each in found if stamps.get(each.name) != each.stamp]
+        changed = candidates(roots, self._skipped, stamps)
         total, read = sum(each.size for each in changed), dict[Path, int]()
         ingest, done = Ingest(self.machine, self.locate), 0
         for pieces in self._read(changed):

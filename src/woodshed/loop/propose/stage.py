@@ -12,6 +12,7 @@ from woodshed.core import jams
 from woodshed.core.components import ComponentKind, Lesson
 from woodshed.core.findings import Finding, FindingStatus, Fix
 from woodshed.core.profiles import PERSONAL
+from woodshed.core.projects import Scope, in_scope
 from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, moved
 from woodshed.core.records import Record
 from woodshed.core.redaction import adds_a_secret
@@ -90,10 +91,12 @@ class Proposer:
                 drafts.append(Draft(finding=finding.id, reason=reason))
         return drafts
 
-    def withdraw_stale(self) -> None:
+    def withdraw_stale(self, scope: Scope = None) -> None:
         """Takes what a rule drafted out of the queue, once its finding or its fix is gone."""
-        live = {each.id: each for each in findings.current(self.db)}
+        live = {each.id: each for each in findings.current(self.db, scope)}
         for proposal in list(self._known.values()):
+            if not in_scope(proposal.projects, scope):
+                continue
             kind, undecided = proposal.change.kind, proposal.waiting and not proposal.decisions
             by_rule = proposal.author is Author.RULE and kind in (*_drafters("draft"), *CARRIED)
             if proposal.waiting and self._outdated(proposal):

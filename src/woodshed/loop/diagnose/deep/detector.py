@@ -27,6 +27,7 @@ class ReaderDetector:
 
     def __init__(self, claims: Sequence[Claim]) -> None:
         self._claims = claims
+        self.scope = tuple(sorted({project for claim in claims for project in claim.projects}))
         self.version: int | str = fingerprint(claims)
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:

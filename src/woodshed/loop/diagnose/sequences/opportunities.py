@@ -43,6 +43,7 @@ _TAKE_A_PROGRAM = {"awk", "sed", "jq", "yq", "perl", "python", "python3", "node"
 
 class OpportunityDetector:
     name = "opportunity"
+    per_project = True
     version = 4
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
