@@ -1,19 +1,21 @@
-"""Whether pages slow down as history grows, and whether the receiver loses what it acknowledged.
+"""Whether pages slow down as histories are added, and whether the receiver loses any span.
 
-    python benchmarks/dashboard.py GROW [--keep FOLDER]
+    python benchmarks/dashboard.py CHECKOUT HISTORY [HISTORY...] [--keep FOLDER]
 
-GROW is a script that, called as `GROW HOME MEGABYTES`, fills a home with Claude Code history.
-Both servers run at once and are asked in turn, so that a busy machine slows them alike.
+Each HISTORY is a folder with one project's transcripts, and CHECKOUT is the first one's repository,
+which is copied. One store holds the first history, and another holds all. Both servers run at once,
+show every project and are asked in turn, so that a busy machine slows them alike.
 """
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
@@ -24,11 +26,10 @@ from woodshed.core.proposals import ProposalStatus
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support.serving import Client, Served, flood, stored_commands
 
-SIZES_MB = (300, 3000)
-
 
 def surroundings(home: Path) -> dict[str, object]:
-    return {"cwd": home, "env": {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}}
+    environment = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+    return {"cwd": home / "checkout", "env": environment}
 
 
 def data(home: Path) -> Path:
@@ -40,27 +41,31 @@ def woodshed(home: Path, *arguments: str) -> None:
     subprocess.run(command, check=True, capture_output=True, **surroundings(home))
 
 
-def prepare(home: Path, grow: str, size: int) -> dict[str, str]:
-    """The pages to ask for, on a history with one fix applied."""
+def prepare(home: Path, checkout: Path, histories: Sequence[Path]) -> dict[str, str]:
+    """The pages to ask for, with one fix applied. Single records are of the first project."""
     if not home.exists():
-        subprocess.run([sys.executable, grow, home, str(size)], check=True)
-    woodshed(home, "improve", "--all")
-    with Workspace(home, data=data(home), everywhere=True) as workspace:
-        # By title, so that both histories show the same ones.
-        fix, waiting = sorted(workspace.proposals.list(), key=lambda each: each.title)[:2]
+        shutil.copytree(checkout, home / "checkout", symlinks=True)
+        for number, history in enumerate(histories):
+            woodshed(home, "observe", str(history), "--project", f"project-{number}")
+        woodshed(home, "improve", "--all")
+    with Workspace(home / "checkout", data=data(home)) as workspace:
+        shared = (each for each in workspace.proposals.list() if each.finding)
+        fix, waiting = sorted(shared, key=lambda each: each.title)[:2]
         if fix.status is not ProposalStatus.APPLIED:
             woodshed(home, "review", fix.id, "--approve")
             woodshed(home, "apply", fix.id, "--yes")
         run = max(workspace.runs.list(), key=lambda each: each.tally.tool_calls)
-        profile = workspace.profiles.list()[0].name
-    lists = "/ /findings /findings?q=edit /review /runs /profiles /practice /jams /recipes /jobs"
+    lists = (
+        "/ /?days=30 /findings /findings?q=edit /review /review/new /instructions /runs "
+        "/runs?q=test /profiles /practice /jams /recipes /jobs"
+    )
     return {path: path for path in lists.split()} | {
         "a finding": f"/findings/{waiting.finding}",
         "its graph": f"/findings/{waiting.finding}/graph",
         "a pending fix": f"/review/{waiting.id}",
         "an applied fix": f"/review/{fix.id}",
         "the longest run": f"/runs/{run.id}",
-        "a profile": f"/profiles/{quote(profile, safe='')}",
+        "a profile": f"/profiles/{quote(fix.profile, safe='')}",
     }
 
 
@@ -81,16 +86,18 @@ def milliseconds(client: Client, path: str, after_change: bool) -> float:
     return took
 
 
-def pages(folder: Path, grow: str, repeats: int) -> None:
-    homes = [folder / str(size) for size in SIZES_MB]
-    paths = [prepare(home, grow, size) for home, size in zip(homes, SIZES_MB, strict=True)]
+def pages(folder: Path, checkout: Path, histories: Sequence[Path], repeats: int) -> None:
+    homes = [folder / "one", folder / "all"]
+    paths = [prepare(homes[0], checkout, histories[:1]), prepare(homes[1], checkout, histories)]
     with ExitStack() as stack:
         clients = [stack.enter_context(serving(home)).signed_in() for home in homes]
         print(f"{'ms':18}{'nothing new':^27}{'just after a new run':^27}")
-        print(" " * 18 + f"{'300 MB':>9}{'3 GB':>9}{'ratio':>9}" * 2)
+        print(" " * 18 + f"{'one':>9}{'all':>9}{'ratio':>9}" * 2)
         worst = [0.0, 0.0]
         for name in paths[0]:
             line = f"{name:18}"
+            for client, its in zip(clients, paths, strict=True):
+                client.page(its[name])
             for changed, times in ((False, 3 * repeats), (True, repeats)):
                 both = list(zip(clients, paths, strict=True))
                 rounds = [
@@ -104,7 +111,7 @@ def pages(folder: Path, grow: str, repeats: int) -> None:
 
 
 def receiver(home: Path, kill_after: int | None) -> None:
-    home.mkdir()
+    (home / "checkout").mkdir(parents=True)
     with serving(home) as server:
         began = time.perf_counter()
         sent = flood(server, senders=8, requests=50, spans=50, kill_after=kill_after)
@@ -120,12 +127,14 @@ def receiver(home: Path, kill_after: int | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("grow")
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("histories", type=lambda given: Path(given).resolve(), nargs="+")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="reuse the histories there")
     parser.add_argument("--repeats", type=int, default=5)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        pages((given.keep or Path(scratch)).resolve(), given.grow, given.repeats)
+        folder = (given.keep or Path(scratch)).resolve()
+        pages(folder, given.checkout, given.histories, given.repeats)
         receiver(Path(scratch, "whole"), None)
         receiver(Path(scratch, "killed"), 200)
 

@@ -38,16 +38,17 @@ def _respond() -> int:
             return 0
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"), strict=False)
         event = payload["hook_event_name"]
-        if job in ("", "guard") and event in _BEFORE_TOOL:
-            return _guard(payload, client)
+        if job in ("", "guard", "check") and event in _BEFORE_TOOL:
+            status = 0 if job == "check" else _guard(payload, client)
+            return status if status or job == "guard" else _remind(payload, client)
         if job in ("", "examples") and event in _PROMPT:
             _add_examples(payload, client)
         if job in ("", "hint") and event in _AFTER_TOOL and payload.get("tool_name") in _SHELLS:
             _give_hints(payload, client)
         if job in ("", "check") and event in _AFTER_TOOL:
             _note_work(payload, client)
-        if job in ("", "check") and event in _STOP and (reminder := _due(payload, client)):
-            return _block(reminder)
+        if job in ("", "check") and event in _STOP and _remind(payload, client):
+            return _BLOCK
         if job in ("", "capture") and not (event in _AFTER_TOOL and _has_transcript(payload)):
             from woodshed.integrations.live.capture import capture
 
@@ -130,12 +131,16 @@ def _note_work(payload: "Payload", client: str) -> None:
         note_work(payload, checks, in_shell=tool in _SHELLS)
 
 
-def _due(payload: "Payload", client: str) -> str | None:
+def _remind(payload: "Payload", client: str) -> int:
+    at_finish = payload["hook_event_name"] in _STOP
+    if not (at_finish or payload.get("tool_name") in _SHELLS):
+        return 0
     if not (checks := _for_call("checks", payload, client)):
-        return None
+        return 0
     from woodshed.integrations.live.reminding import reminder
 
-    return reminder(payload, checks)
+    due = reminder(payload, checks, None if at_finish else payload["tool_input"]["command"])
+    return _block(due) if due else 0
 
 
 def _for_call(kind: str, payload: "Payload", client: str) -> "list[tuple[str | None, Payload]]":

@@ -57,7 +57,8 @@ def read(workspace, path, content):
 def test_every_transcript_source_is_in_the_suite():
     entries = metadata.distribution("woodshed").entry_points.select(group="woodshed.sources")
     ours = {each.name for each in entries if ".integrations.agents." in each.module}
-    assert ours == {each.source for each in FORMATS.values()}
+    # Cursor's transcripts hold no results, and its database is no text. It has tests of its own.
+    assert ours == {each.source for each in FORMATS.values()} | {"cursor"}
 
 
 @every_format

@@ -1,13 +1,14 @@
 """Files the proposal of a finding whose fix carries a component."""
 
 from woodshed.core.findings import Cost, Finding, FindingKind, Fix
+from woodshed.core.records import fingerprint
 from woodshed.loop.propose.carried import draft_carried
 from woodshed.store import proposals
 
 
 def carried(workspace, component):
     finding = Finding(
-        id=component.kind.value,
+        id=fingerprint(component),
         kind=FindingKind.FAILURE,
         detector="failure",
         title="It keeps happening",

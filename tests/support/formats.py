@@ -69,6 +69,69 @@ def opencode(steps, session="ses_1"):
     return {"info": {"id": session, "directory": FOLDER}, "messages": messages}
 
 
+def opencode_2(steps, session="ses_1"):
+    def message(n, kind, **fields):
+        created = {"created": (EPOCH + n) * 1000}
+        return {"id": f"msg_{session}{n}", "type": kind, "time": created} | fields
+
+    messages = [message(0, "user", text=REQUEST)]
+    for n, (command, output, code) in enumerate(steps, 1):
+        texts = [output, f"Exited with code {code}"] if code else [output]
+        state = {"status": "completed", "input": {"command": command}, "metadata": {"exit": code}}
+        state["content"] = [{"type": "text", "text": text} for text in texts]
+        tool = {"type": "tool", "id": f"call_{n}", "name": "shell", "state": state}
+        tokens = {"input": 60, "output": 15, "reasoning": 5, "cache": {"read": 40}}
+        messages.append(message(n, "assistant", content=[tool], tokens=tokens))
+    return {"info": {"id": session, "location": {"directory": FOLDER}}, "messages": messages}
+
+
+def copilot(steps):
+    events = [
+        ("session.start", {"sessionId": "session-1", "context": {"cwd": FOLDER}}),
+        ("user.message", {"content": REQUEST}),
+    ]
+    for n, (command, output, code) in enumerate(steps):
+        call = {"toolCallId": f"call_{n}", "toolName": "bash", "arguments": {"command": command}}
+        result = {"content": f"{output}\n<shellId: {n} completed with exit code {code}>"}
+        used = {"inputTokens": 100, "outputTokens": 20, "cacheReadTokens": 40}
+        events += [
+            ("session.usage_record", {"usage": used}),
+            ("tool.execution_start", call),
+            ("tool.execution_complete", call | {"success": True, "result": result}),
+        ]
+    return [
+        {"type": kind, "data": data, "id": f"e{n}", "timestamp": at(n)}
+        for n, (kind, data) in enumerate(events)
+    ]
+
+
+def pi(steps, session="session-1"):
+    messages = [{"role": "user", "content": [{"type": "text", "text": REQUEST}]}]
+    for n, (command, output, code) in enumerate(steps):
+        call = {
+            "type": "toolCall",
+            "id": f"c{n}",
+            "name": "bash",
+            "arguments": {"command": command},
+        }
+        text = f"{output}\n\nCommand exited with code {code}" if code else output
+        result = {"toolCallId": f"c{n}", "content": [{"text": text}], "isError": bool(code)}
+        messages += [
+            {"role": "assistant", "content": [call], "usage": {"input": 60, "output": 20}},
+            {"role": "toolResult"} | result,
+        ]
+    return [{"type": "session", "id": session, "timestamp": at(0), "cwd": FOLDER}] + [
+        {
+            "type": "message",
+            "id": f"e{n + 1}",
+            "parentId": f"e{n}",
+            "timestamp": at(n),
+            "message": m,
+        }
+        for n, m in enumerate(messages)
+    ]
+
+
 def amp_export(steps):
     asked = {"role": "user", "content": [{"type": "text", "text": REQUEST}]}
     messages = [asked | {"meta": {"sentAt": EPOCH * 1000}}]
@@ -296,15 +359,18 @@ FORMATS = {
     "atif": Format("atif", atif, as_document),
     "claude-code": Format("claude-code", _client(Claude), as_lines),
     "codex": Format("codex", _client(Codex), as_lines),
+    "copilot": Format("copilot", copilot, as_lines),
     "gemini document": Format("gemini", gemini_document, as_document),
     "gemini lines": Format("gemini", gemini_lines, as_lines),
     "mini text": Format("mini-swe-agent", mini_text, as_document),
     "mini tools": Format("mini-swe-agent", mini_tools, as_document),
     "opencode": Format("opencode", opencode, as_document),
+    "opencode 2": Format("opencode", opencode_2, as_document),
     "openhands v0": Format("openhands", openhands_v0, as_document),
     "openhands v1": Format("openhands", openhands_v1, as_lines),
     "otlp gen-ai": Format("otlp", otlp_gen_ai, as_lines),
     "otlp openinference": Format("otlp", otlp_open_inference, as_document),
+    "pi": Format("pi", pi, as_lines),
     "swe-agent": Format("swe-agent", swe_agent, as_document),
     "woodshed": Format("woodshed", native, as_lines),
 }

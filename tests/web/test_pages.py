@@ -1,14 +1,14 @@
 import re
 from datetime import date
-from html import unescape
 
 import pytest
+from support.pages import crawl, jam_with_a_loser, text
 from support.simulated import Simulated, tasks
 from support.transcripts import Claude, wrong_test_command
 
 from woodshed import Terms
 from woodshed.core import trends
-from woodshed.core.recipe_runs import Point, RecipeRun, RoleResult
+from woodshed.core.recipe_runs import Point, Proposed, RecipeRun, RoleResult
 from woodshed.core.records import now
 from woodshed.core.statistics.by_task import effects_by_task
 from woodshed.store import recipe_runs
@@ -17,17 +17,6 @@ SECTIONS = (
     "/ /findings /review /instructions /runs /profiles /practice /jams /recipes /jobs".split()
 )
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def crawl(client):
-    """Every page that links lead to."""
-    found, todo = {}, ["/"]
-    while todo:
-        if (address := todo.pop()) not in found:
-            found[address] = text = client.page(address)
-            links = map(unescape, re.findall(r'<a [^>]*href="([/?][^"#]*)', text))
-            todo += [address.partition("?")[0] * each.startswith("?") + each for each in links]
-    return found
 
 
 def test_every_empty_page_names_a_command_that_exists(owner, cli):
@@ -49,9 +38,9 @@ def test_transcript_text_stays_text_on_every_page(owner, workspace, repo, logs, 
     assert owner.post(f"/review/{lesson.id}/ask", note=f"</textarea>{MARKUP}").status == 303
     pages = crawl(owner) | {"report": (repo / "report.html").read_text()}
     pages["search"] = owner.page("/findings?q=%22%3E%3Cimg%20src=x%1B]%07%E2%80%AE")
-    assert sum("&lt;img src=x" in text for text in pages.values()) > 8
-    for address, text in pages.items():
-        assert not re.search("<img src=x|[\x1b\x07\u202e]", text), address
+    assert sum("&lt;img src=x" in page for page in pages.values()) > 8
+    for address, page in pages.items():
+        assert not re.search("<img src=x|[\x1b\x07\u202e]", page), address
     assert "{{ 7 * 7 }}" in pages["/runs"]
 
 
@@ -169,6 +158,61 @@ def test_a_recipe_shows_its_curve_and_only_galleries_from_the_data_folder(owner,
     assert owner.get("/recipes/abc/Other").status == 404
 
 
+def test_a_recipe_says_what_each_role_gained_and_whether_it_is_in_use(owner, lesson, workspace):
+    made = (
+        Proposed(id=lesson.id, kind="lesson", evidence=lesson.evidence, regression=lesson.checks),
+    )
+    shared = {"profile": "p", "model": "m", "domain": "d", "threshold": 8, "before": 0.25}
+    roles = (
+        RoleResult(role="quick", after=0.8, baseline=0.5, proposals=made, **shared),
+        RoleResult(role="slow", after=0.4, baseline=0.5, **shared),
+    )
+    run = RecipeRun(
+        id="abc", recipe="r", project=lesson.profile, seed=1, started_at=now(), roles=roles
+    )
+    with workspace.context.store.write() as db:
+        recipe_runs.put(db, run, "tester", "ended")
+    assert "quick 25% 80% 50% +30 beats its baseline not in use: waits" in text(
+        owner.page("/recipes")
+    )
+    owner.post(f"/review/{lesson.id}/approve-and-apply", digest=lesson.digest)
+    for path in ("/recipes", "/recipes/abc"):
+        shown = text(owner.page(path))
+        assert "+30 beats its baseline in use" in shown
+        assert "slow 25% 40% 50% -10 no better than its baseline not in use" in shown
+
+
+def test_a_jam_says_who_failed_and_why(owner, lesson, workspace):
+    jam = jam_with_a_loser(workspace, workspace.runs.list()[0].id)
+    winners, losers = text(owner.page(f"/jams/{jam.id}")).split("Did not pass")
+    assert "ada" in winners and "bob" not in winners
+    assert "bob old-1 is left" in losers and "cy No run of it has counted" in losers
+
+
+def test_jobs_come_in_pages_and_by_status(owner, workspace):
+    first, *_ = [workspace.jobs.submit("maintenance", again=True) for _ in range(52)]
+    workspace.jobs.cancel(first.id)
+    pages = [owner.page(f"/jobs{query}") for query in ("", "?page=2", "?status=cancelled")]
+    assert [each.count('<span class="mono">') for each in pages] == [50, 2, 1]
+    assert 'href="?page=2"' in pages[0] and first.id[:8] in pages[2]
+
+
+def test_the_audit_lies_beside_the_text_and_follows_the_file(owner, lesson, repo, cli):
+    file = repo / "CLAUDE.md"
+    file.write_bytes(
+        "\ufeff# Café\r\n\r\n- Be kind.\r\n- Run `npm test` before you finish.\r\n".encode()
+    )
+    (audited,) = cli("instructions", "--json").json["files"]
+    shown = text(owner.page("/instructions"))
+    assert "1 # Café" in shown and len(audited["lines"]) == 2
+    for line in audited["lines"]:
+        verdict = line["verdict"].replace("_", " ").capitalize()
+        assert f"{line['line']} {line['text']} {verdict}" in shown
+    file.write_text("- Be brief.\n")
+    assert "1 - Be brief. Cannot be checked" in text(owner.page("/instructions"))
+    assert owner.get("/instructions?file=../secret").status == 404
+
+
 @pytest.mark.slow
 def test_tools_jams_and_practice(owner, workspace, monkeypatch):
     from support.sandboxes import use_sandbox
@@ -189,9 +233,15 @@ def test_tools_jams_and_practice(owner, workspace, monkeypatch):
 
 def test_the_report_is_one_file_that_fetches_nothing(cli, lesson, repo):
     assert cli("improve", "--html", "out/a report.html", "--json").json["findings"]
-    text = (repo / "out/a report.html").read_text()
-    assert "<code>pnpm vitest run</code>" in text and "3 of 3 runs" in text
-    assert not re.search(r"<script|<link|src=|href=|url\(|@import", text)
+    page = (repo / "out/a report.html").read_text()
+    assert not re.search(r"<script|<link|src=|href=|url\(|@import", page)
+    for labelled in (
+        "Seen in 3 of 3 runs",
+        "Cost 3 calls",
+        "Did npm test",
+        "Worked pnpm vitest run",
+    ):
+        assert labelled in text(page)
     assert "Cannot write" in cli("improve", "--html", "out/a report.html/x", status=1).err
 
 

@@ -41,7 +41,8 @@ def enrol(
 ) -> None:
     """Lock a capsule's tools and commands until they are earned."""
     from woodshed.cli.views.capsules import show_change
-    from woodshed.cli.views.proposals import applied_json, show_applied
+    from woodshed.cli.views.applied import show_applied
+    from woodshed.cli.views.proposals import applied_json
 
     confirm = options.confirmer(yes)
     with options.open_workspace() as workspace:
@@ -76,7 +77,8 @@ def override(
     """Unlock a capsule for a while, though its rule is not met."""
     from woodshed import Terms
     from woodshed.cli.views.capsules import show_change
-    from woodshed.cli.views.proposals import applied_json, show_applied
+    from woodshed.cli.views.applied import show_applied
+    from woodshed.cli.views.proposals import applied_json
 
     with options.open_workspace() as workspace:
         applied = workspace.capsules.override(

@@ -52,7 +52,9 @@ _HELP = """
 def form_from(**flags: Any) -> "FixForm":
     from woodshed.core.fix_forms import FixForm
 
-    return FixForm(**{k: tuple(v) or None if isinstance(v, list) else v for k, v in flags.items()})
+    lists = {name: tuple(each) or None for name, each in flags.items() if isinstance(each, list)}
+    fields: dict[str, Any] = flags | lists
+    return FixForm(**fields)
 
 
 def in_editor(start: "FixForm", save: Callable[["FixForm"], T]) -> T:

@@ -35,10 +35,13 @@ _TOKEN = (
 
 
 def advice(avoid: str, use: str, error: str) -> str:
+    """Without an error, the command is not one that fails, but one that a person has ruled out."""
+    why = f"is known to fail here, with: {error}" if error else "is against a rule here."
+    way_out = "you are sure that it will work now" if error else "the user has asked for it"
     return (
-        f"{BLOCKED}: `{avoid}` is known to fail here, with: {error}\n"
-        f"Run `{use}` instead.\n"
-        f"If you are sure that it will work now, run it again with `{INSIST}` at the end."
+        f"{BLOCKED}: `{avoid}` {why}\n"
+        + (f"Run `{use}` instead.\n" if use else "")
+        + f"If {way_out}, run it again with `{INSIST}` at the end."
     )
 
 

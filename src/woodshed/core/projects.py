@@ -1,6 +1,7 @@
 """What counts as one project."""
 
 import re
+from collections.abc import Sequence
 
 from woodshed.core.events import ToolCall
 from woodshed.core.records import Record
@@ -60,7 +61,7 @@ def same_spelling(folder: str) -> str:
     return windows[1].replace("/", "\\").casefold() if windows else folder
 
 
-def in_scope(projects: tuple[str, ...], scope: Scope) -> bool:
+def in_scope(projects: Sequence[str], scope: Scope) -> bool:
     return scope is None or not projects or not set(projects).isdisjoint(scope)
 
 

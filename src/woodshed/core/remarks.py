@@ -7,7 +7,6 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from woodshed.core.components import Edit
 from woodshed.core.findings import Finding, FindingStatus, Fix, Severity
 from woodshed.core.records import Record
 from woodshed.core.text import count
@@ -156,8 +155,8 @@ def _in_place_of(own: Finding, other: Finding) -> Finding:
 
 
 def is_covered(finding: Finding, events: set[str]) -> bool:
-    """Most of its evidence is among these events. A line that misleads needs its edit anyway."""
-    if finding.fix and isinstance(finding.fix.component, Edit):
+    """Most of its evidence is among these events. An edit or a hook does more than words can."""
+    if finding.fix and finding.fix.component:
         return False
     return 2 * sum(each.event in events for each in finding.evidence) > len(finding.evidence)
 

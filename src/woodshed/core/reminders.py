@@ -5,8 +5,12 @@ from fnmatch import fnmatchcase
 
 from woodshed.core.guards import NUMBER, OPEN, fits
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 HINTED = "Woodshed knows this error"
-REMINDED = "Woodshed has a reminder before you finish"
+REMINDED = "Woodshed has a reminder"
 
 _MAX_CHARS = 200_000
 _READERS = ("cat", "grep", "rg", "sed", "head", "tail", "less", "echo", "git", "gh", "woodshed")
@@ -16,9 +20,22 @@ def hint_message(cures: list[str]) -> str:
     return "\n".join(f"{HINTED}: {cure}" for cure in cures)
 
 
-def check_message(reminders: list[str]) -> str:
+def check_message(reminders: list[str], at_finish: bool) -> str:
+    way_out = "say so and stop" if at_finish else "run your command again: it will go through"
     lines = [f"{REMINDED}:", *(f"- {each}" for each in reminders)]
-    return "\n".join([*lines, "If it does not apply, or the user said otherwise, say so and stop."])
+    return "\n".join([*lines, f"If it does not apply, or the user said otherwise, {way_out}."])
+
+
+def duties(check: "dict[str, Any]") -> dict[str, list[list[str]]]:
+    """By a name for each thing that a check wants done: the commands, any of which does it."""
+    groups = [[each] for each in check["words"]] if check.get("needs_all") else [check["words"]]
+    return {f"{check['text']} {number}": group for number, group in enumerate(groups)}
+
+
+def calls_for(check: "dict[str, Any]", path: str) -> bool:
+    """Whether a change to this file, named from the root, makes the check due."""
+    exempt = check.get("exempt")
+    return concerns(path, check["after"]) and not (exempt and concerns(path, exempt))
 
 
 def holds_error(output: str, error: str) -> bool:

@@ -58,7 +58,7 @@ class Endpoint:
     errors: int = 0
     """In a row. After a few, the relay ends the command."""
     hosts: Sequence[str] = ()
-    """Makes the relay an HTTPS proxy for these alone, such as `*.a.com`. It cannot see what passes."""
+    """Makes the relay an HTTPS proxy for these alone, such as `*.a.com`. It opens nothing."""
     step_sign: bytes = b""
     """With `hosts`, steps are counted by this text in the command's output."""
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from itertools import count
 
+from woodshed.core.components import Check, Edit, Guard
 from woodshed.core.profiles import Profile
 from woodshed.core.records import Record
 from woodshed.core.statistics.sequential import (
@@ -52,6 +53,8 @@ class Target(Record, frozen=True, kw_only=True):
     """The command that fails."""
     use: str | None = None
     """The one to run instead. None where `avoid` works once something else is right."""
+    component: Check | Edit | Guard | None = None
+    """The fix, where that tells best what the mistake is."""
 
 
 class TrialPlan(Record, frozen=True, kw_only=True):

@@ -119,7 +119,7 @@ def _authors(root: Path, commits: list[str]) -> dict[str, str]:
     """By session, for those that someone else committed."""
     own = (git.output(root, "config", "user.email") or b"").decode(errors="replace").strip()
     layout = "--format=%ae%x00%an%x00%(trailers:key=Entire-Session,valueonly,separator=%x00)"
-    authors = {}
+    authors: dict[str, str] = {}
     for line in _lines(root, "rev-list", layout, "--stdin", given=commits):
         email, _, rest = line.partition("\0")
         name, *sessions = rest.split("\0")

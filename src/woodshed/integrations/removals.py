@@ -40,6 +40,9 @@ class Removals:
         """From the root, or from any folder."""
         return os.path.lexists(self._root / path) or f"/{path}/" in self._listing
 
+    def is_file(self, path: str) -> bool:
+        return (self._root / path).is_file()
+
     def is_ignored(self, path: str) -> bool:
         """Then it may be built, or be on its owner's machine."""
         return bool(self._ask("check-ignore", "--no-index", "--", path, f"{path}/"))

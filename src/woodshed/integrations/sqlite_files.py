@@ -28,3 +28,8 @@ def read_only(path: Path) -> Iterator[sqlite3.Connection]:
             yield db
     except sqlite3.Error as error:
         raise WoodshedError(f"{path.name} cannot be read: {error}") from error
+
+
+def columns(db: sqlite3.Connection, table: str) -> set[str]:
+    """Empty if there is no such table."""
+    return {row[0] for row in db.execute("SELECT name FROM pragma_table_info(?)", (table,))}

@@ -15,6 +15,7 @@ from woodshed.loop.observe.ingest import Scanner
 from woodshed.loop.observe.stage import Observer, Progress, name_project
 from woodshed.store import runs
 from woodshed.workspace.context import Context
+from woodshed.workspace.histories import Histories
 
 
 def observe(
@@ -32,7 +33,8 @@ def observe(
     ]
     roots = [place.resolve() for place in places if place.exists()]
     observer = Observer(context.store, context.machine, sources, git.checkout_of, progress, scan)
-    observation = observer.observe(roots)
+    with_checkpoints = not paths and Histories(context).reads_checkpoints()
+    observation = observer.observe(roots, context.checkout if with_checkpoints else None)
     # Without paths, a known project is being picked, and the others' runs stay where they are.
     known = project and known_project(context, project)
     if project and (paths or not known):

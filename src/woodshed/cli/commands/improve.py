@@ -39,6 +39,7 @@ def improve(
     """Find your agents' repeated mistakes, and draft a fix for each."""
     from msgspec.structs import asdict
 
+    from woodshed.cli.histories import offer_checkpoints, warn_of_deletion
     from woodshed.cli.views.proposals import proposal_json
     from woodshed.cli.views.reading import show_skipped
     from woodshed.cli.views.report import show_report
@@ -50,9 +51,13 @@ def improve(
         raise UsageError("--deep checks claims against all runs, so it cannot go with --last.")
     done = None
     with options.open_workspace(everywhere) as workspace:
+        if not paths:
+            offer_checkpoints(workspace, yes)
         with reading_bar() as progress:
             report = workspace.improve(paths or (), project=project, last=last, progress=progress)
         show_skipped(report.observation)
+        if not paths:
+            warn_of_deletion(workspace)
         if deep:
             from woodshed.cli.commands.deep import run_pass
 

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from woodshed.cli import options
-from woodshed.cli.options import Json, Paths, Project
+from woodshed.cli.options import Json, Paths, Project, Yes
 from woodshed.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -23,9 +23,11 @@ def observe(
     shell_history: Annotated[
         bool, typer.Option("--shell-history", help="Read your shell's history instead.")
     ] = False,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Read what is new in your agents' transcripts."""
+    from woodshed.cli.histories import offer_checkpoints, warn_of_deletion
     from woodshed.cli.views.reading import show_skipped
     from woodshed.cli.views.report import where_we_looked
     from woodshed.cli.views.terminal import reading_bar, show
@@ -39,9 +41,13 @@ def observe(
         elif shell_history:
             observed = workspace.live.import_shell_history(paths or ())
         else:
+            if not paths:
+                offer_checkpoints(workspace, yes)
             with reading_bar() as progress:
                 observed = workspace.observe(paths or (), project=project, progress=progress)
             show_skipped(observed)
+            if not paths:
+                warn_of_deletion(workspace)
         empty = not (watch or shell_history or workspace.runs.list(limit=1))
     if as_json:
         options.print_json(observed)

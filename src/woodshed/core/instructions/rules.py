@@ -7,7 +7,9 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
+from woodshed.core.checks import purpose_of
 from woodshed.core.instructions.commands import Written, written_in
 from woodshed.core.instructions.statements import Statement
 from woodshed.core.text import CODE_SPAN
@@ -90,6 +92,7 @@ _BARE_TOOL = re.compile(
     r"(?<![\w`/.§-])(?:p?npm|npx|yarn|bunx?|pip3?|uv|poetry|conda)(?=$|[,;)]|\.(?!\w)"
     r"| (?:or|and|instead|rather|not|here|directly|in this|\(not))"
 )
+_CLUES = re.compile(r"(?i)conventional|`-|(?:edit|modify|change|touch) .{0,40}`")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u2e80-\ud7ff]")
 _BEFORE = r"(?i)\b(?:before|prior to) "
 _BEFORE += r"(?:(?:every|each|any|an?|the|you|trying to|making|creating|opening) )*"
@@ -140,14 +143,21 @@ _TELLS_TO_RUN = re.compile(
 )
 
 
-def rules_in(statement: Statement, programs: Collection[str]) -> list[Rule]:
+def read(statement: Statement, programs: Collection[str]) -> tuple[list[Rule], list[Written]]:
+    """Its rules, and all that it tells the agent to run, on whatever condition."""
+    if not (statement.in_code or _may_hold_a_rule(statement.text, programs)):
+        return [], []
     reading = _Reading(statement, programs)
-    return list(dict.fromkeys(reading.in_code() if statement.in_code else reading.in_prose()))
+    rules = reading.in_code() if statement.in_code else reading.in_prose()
+    return list(dict.fromkeys(rules)), reading.told
 
 
-def commands_told(statement: Statement, programs: Collection[str]) -> list[Written]:
-    """All that it tells the agent to run, on whatever condition."""
-    return _Reading(statement, programs).told()
+def _may_hold_a_rule(text: str, programs: Collection[str]) -> bool:
+    """A quick no for most prose."""
+    spans = (span[2] for span in CODE_SPAN.finditer(text))
+    if any(" " in each or "/" in each or each in programs for each in spans):
+        return True
+    return bool(_CLUES.search(text) or _BARE_TOOL.search(text))
 
 
 class _Reading:
@@ -164,6 +174,7 @@ class _Reading:
         self._around = f"{self._prose(statement.heading)}. {self._lead}"
         self._lead_orders = bool(last)
 
+    @cached_property
     def told(self) -> list[Written]:
         if _NEGATIVE.search(self._around):
             return []
@@ -178,11 +189,11 @@ class _Reading:
             if match.start("given")
             or re.match(r"$|[:.]| (?:[—–|#-]|\((?!§))", sentence[match.end() :])
             for command in self._commands(match["given"])
-            if len(command.words) > 1 or "/" in command.words[0] or "run " in match[0].lower()
+            if _is_more_than_a_name(command) or "run " in match[0].lower()
         ]
 
     def in_code(self) -> Iterator[Rule]:
-        told = self.told()
+        told = self.told
         if duties := [duty for each in told if (duty := self._duty((each,), self._text))]:
             yield from duties
         else:
@@ -213,7 +224,7 @@ class _Reading:
             )
             is_entry = re.match(r"(?:[^§]{1,50}(?::| \|) )?§", self._text)
             is_order = self._statement.is_step or not is_entry
-            yield from (Offer(each, is_order, bool(obliges)) for each in self.told())
+            yield from (Offer(each, is_order, bool(obliges)) for each in self.told)
 
     def _prohibitions(self, sentence: str, as_written: str) -> Iterator[Rule]:
         if (match := _COMMIT_FLAG.match(sentence)) and self._spans[int(match[2])].startswith("-"):
@@ -266,6 +277,11 @@ class _Reading:
 
     def _commands(self, marks: str) -> list[Written]:
         return [each for span in self._named(marks) for each in written_in(span, self._programs)]
+
+
+def _is_more_than_a_name(command: Written) -> bool:
+    """`pytest` alone does a job, and `git` alone does not."""
+    return len(command.words) > 1 or "/" in command.words[0] or bool(purpose_of(command.command))
 
 
 def _sentences(text: str) -> list[str]:

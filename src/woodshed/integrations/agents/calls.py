@@ -25,11 +25,11 @@ _STATED_EXIT = re.compile(
 _CRASH = re.compile(r"^Traceback \(most recent call last\):|: command not found\r?$", re.MULTILINE)
 
 
-def call_fields(tool: str, given: Node) -> dict[str, Any]:
-    """The fields of a `ToolCall` that come from its input."""
+def call_fields(tool: str, given: Node, action: Action | None = None) -> dict[str, Any]:
+    """The fields of a `ToolCall` that come from its input. Common tools need no `action`."""
     given = given.decoded
     arguments = dict(given.fields) or ({"input": given.text} if given.text else {})
-    action, command = _ACTIONS.get(tool.lower(), Action.OTHER), None
+    action, command = action or _ACTIONS.get(tool.lower(), Action.OTHER), None
     if action is Action.SHELL:
         name = next((name for name in _COMMAND_ARGUMENTS if given[name].text), "input")
         command = Node(arguments.pop(name, None)).text.strip() or None

@@ -2,25 +2,42 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec.structs import replace
 
 from woodshed.core.errors import WoodshedError
-from woodshed.core.events import Actor, Message, ModelCall, Note, Status, ToolCall, Usage, event_id
+from woodshed.core.events import (
+    Action,
+    Actor,
+    Message,
+    ModelCall,
+    Note,
+    Status,
+    ToolCall,
+    Usage,
+    event_id,
+)
 from woodshed.core.excerpts import safe_run
 from woodshed.core.runs import Run, run_id
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents.calls import call_fields
 from woodshed.integrations.agents.jsonl import LineReader, ReaderState
 from woodshed.integrations.agents.nodes import Node, parse
-from woodshed.integrations.agents.transcript_files import head_of, open_transcript, unmarked
+from woodshed.integrations.agents.transcript_files import (
+    head_of,
+    open_transcript,
+    size_of,
+    unmarked,
+)
 from woodshed.integrations.agents.wrappers import prompt_fields
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
+_BATCH_EVENTS = 2000
+_MAX_KEY_CHARS = 300
 _REMEMBERED_RUNS = 200
 _HEAD_BYTES = 16 * 1024
 # One line may come first: `opencode export` has printed its progress before the document.
@@ -40,6 +57,8 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
 
     decoder = msgspec.json.Decoder(dict[str, Any])
     state_type = RecordState
+    actions: ClassVar[Mapping[str, Action]] = {}
+    """What the client's own tools do, by their names in lower case."""
 
     def __init__(self, path: Path, cursor: bytes | None) -> None:
         super().__init__(path, cursor)
@@ -65,12 +84,28 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
             yield batch
 
     def _document(self, start: int) -> Iterator[Batch]:
-        self.state = RecordState(line=1)
+        self.state = self.state_type(line=1)
         data = load_document(self.path, start)
         for record in data if isinstance(data.value, list) else [data]:
             self.record(record)
         events = [*self.events, *self.state.waiting.values()]
-        yield Batch(runs=[*self.runs.values()], events=events, bytes_read=self.path.stat().st_size)
+        yield Batch(runs=[*self.runs.values()], events=events, bytes_read=size_of(self.path))
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.events) > _BATCH_EVENTS
+
+    def rows_read(self, versions: dict[str, str]) -> Batch:
+        """A batch from a database. Its cursor is the version of each session that was read."""
+        batch = Batch(
+            runs=list(self.runs.values()),
+            events=self.events,
+            problems=list(dict.fromkeys(self.problems)),
+            cursor=msgspec.msgpack.encode(versions),
+        )
+        self.runs, self.events = {}, []
+        self.problems.clear()
+        return batch
 
     def begin(self, run: Run) -> None:
         remembered = self.state.runs
@@ -116,7 +151,14 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
 
     def call(self, key: str, when: Node | None, tool: str, arguments: Node) -> ToolCall:
         """A call without its result. The caller adds it, or has it wait."""
-        return ToolCall(**self.common("call", key, when), **call_fields(tool, arguments))
+        fields = call_fields(tool, arguments, self.actions.get(tool.lower()))
+        return ToolCall(**self.common("call", key, when), **fields)
+
+    def wait(self, key: str, call: ToolCall) -> None:
+        """In a scrubbed transcript, different calls have one key. Results then come in order."""
+        while key in self.state.waiting and len(key) < _MAX_KEY_CHARS:
+            key += "+"
+        self.state.waiting[key] = call
 
     def finish(self, key: str, when: Node | None, result: dict[str, Any]) -> None:
         """Adds the call that waits under `key`, with its result."""
@@ -124,6 +166,8 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
             ended = when.time if when else None
             seconds = (ended - call.at).total_seconds() if ended and call.at else None
             self.events.append(replace(call, seconds=seconds, **result))
+        while following := self.state.waiting.pop(f"{key}+", None):
+            self.state.waiting[key], key = following, f"{key}+"
 
 
 def new_run(source: str, native_id: str, context: dict[str, str], **fields: str | None) -> Run:

@@ -1,4 +1,4 @@
-"""How an agent gets to its model with an API key. The key stays with the relay, outside the sandbox."""
+"""How an agent gets to its model with an API key, which stays outside the sandbox."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -9,7 +9,7 @@ import re
 import time
 import zlib
 
-from woodshed.core import reminders
+from woodshed.core import guards, reminders
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,20 +60,38 @@ def note_work(payload: "Payload", checks: "Installed", in_shell: bool) -> None:
     for root, check in _sound(checks, "text"):
         inside = os.path.join(root or os.path.realpath(cwd), "")
         changed = (each[len(inside) :] for each in paths if each.startswith(inside))
-        if in_shell and reminders.runs_any(command, check["words"]):
-            marks.take(f"due {check['text']}")
-        elif any(reminders.concerns(p.replace(os.sep, "/"), check["after"]) for p in changed):
-            marks.make(f"due {check['text']}")
+        is_due = any(reminders.calls_for(check, each.replace(os.sep, "/")) for each in changed)
+        for name, shapes in reminders.duties(check).items():
+            if in_shell and reminders.runs_any(command, shapes):
+                marks.take(f"due {name}")
+            elif is_due:
+                marks.make(f"due {name}")
 
 
-def reminder(payload: "Payload", checks: "Installed") -> str | None:
-    """As the agent finishes: what is due. The stop that follows a reminder always goes through."""
-    marks = _Marks(payload)
-    due = [each["text"] for _, each in _sound(checks, "text") if marks.take(f"due {each['text']}")]
-    marks.forget_old()
-    if marks.take("reminded") or payload.get("stop_hook_active"):
+def reminder(payload: "Payload", checks: "Installed", script: str | None) -> str | None:
+    """What is due before the shell runs a script or, without one, as the agent finishes.
+
+    The try that follows a reminder always goes through.
+    """
+    now = [each for _, each in _sound(checks, "text") if _is_its_moment(each, script)]
+    if not now:
         return None
-    return reminders.check_message(due) if due and marks.make("reminded") else None
+    marks, due = _Marks(payload), []
+    for check in now:
+        duties = reminders.duties(check)
+        undone = [name for name in duties if marks.take(f"due {name}")]
+        if any(not reminders.runs_any(script or "", duties[name]) for name in undone):
+            due.append(check["text"])
+    marks.forget_old()
+    reminded = f"reminded {now[0].get('before')}"
+    if marks.take(reminded) or payload.get("stop_hook_active"):
+        return None
+    return reminders.check_message(due, script is None) if due and marks.make(reminded) else None
+
+
+def _is_its_moment(check: "Payload", script: str | None) -> bool:
+    before = check.get("before")
+    return not before if script is None else bool(before and guards.folders_met(script, before, []))
 
 
 def _sound(installed: "Installed", key: str) -> "Installed":

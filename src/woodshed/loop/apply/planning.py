@@ -44,10 +44,8 @@ class Planner:
         elif name != PERSONAL:
             site = self.site_at(self.root)
             name = name if name in self.projects else self.projects[0]
-        root = site.root if site else None
-        plan = Installation(
-            proposal=proposal.id, profile=name, root=root and str(root), added=(), removed=()
-        )
+        root = str(site.root) if site and site.root else None
+        plan = Installation(proposal=proposal.id, profile=name, root=root, added=(), removed=())
         added = noted(self._placements(change.add, site), held(db, plan))
         old = self._installed(db, name, change.remove) or self._placements(change.remove, site)
         return replace(
@@ -101,7 +99,10 @@ def _with_notes(
 ) -> tuple[Placement, ...]:
     """What is `earlier` in the files keeps its notes. So does a line that another client reads."""
     there = {each.identity: each for each in earlier if may_be_there(each)}
-    found = [there.pop(e.identity, None) or noted([e], [*beside, *earlier])[0] for e in rendered]
+    found = [
+        there.pop(each.identity) if each.identity in there else noted([each], [*beside, *earlier])[0]
+        for each in rendered
+    ]
     return (*found, *(each for each in there.values() if isinstance(each, BlockLine | Rewrite)))
 
 

@@ -1,13 +1,15 @@
 """Turns files into pieces that are ready to store. Touches no store, so any process can do it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.sources import Batch, Source
-from woodshed.integrations.agents.transcript_files import HEAD_BYTES, head_of
+from woodshed.integrations.agents.transcript_files import HEAD_BYTES, from_memory, head_of
+from woodshed.loop.observe.checkpoints import Committed
 from woodshed.loop.observe.discovery import Candidate
 from woodshed.loop.observe.ingest import Prepared, Scanner, prepare
 from woodshed.store.transcripts import Bookmark
@@ -31,8 +33,10 @@ class Reader:
         self._sources = list(sources)
 
     def pieces(self, candidate: Candidate, mark: Bookmark) -> Iterator[Piece]:
-        previous = None
+        previous, held = None, ExitStack()
         try:
+            if isinstance(candidate, Committed):
+                held.enter_context(from_memory(candidate.path, candidate.snapshot.read()))
             source = self._recognise(candidate)
             if source is None:
                 yield Piece(candidate, [_UNKNOWN_FORMAT] if candidate.expected else [])
@@ -50,6 +54,8 @@ class Reader:
             if previous and source:
                 yield _piece(candidate, source, previous)
             yield Piece(candidate, [_cause(error)])
+        finally:
+            held.close()
 
     def _recognise(self, candidate: Candidate) -> Source | None:
         # The second look is for a transcript that opens with one huge line.
@@ -76,6 +82,9 @@ def _piece(
     scan: Scanner | None = None,
 ) -> Piece:
     reported = [replace(run, transcript=run.transcript or candidate.name) for run in batch.runs]
+    if isinstance(candidate, Committed):
+        author = candidate.snapshot.author
+        reported = [replace(run, project=candidate.project, user=author) for run in reported]
     return Piece(
         candidate,
         batch.problems,

@@ -10,11 +10,12 @@ from itertools import groupby
 from pathlib import Path
 
 from woodshed.core.machine import Machine
-from woodshed.core.projects import is_folder
+from woodshed.core.projects import Checkout, is_folder
 from woodshed.core.reports import Observation, Skipped
 from woodshed.core.sources import Source
 from woodshed.integrations.parallel import ordered_map
 from woodshed.loop.observe import summaries
+from woodshed.loop.observe.checkpoints import committed
 from woodshed.loop.observe.discovery import Candidate, candidates
 from woodshed.loop.observe.ingest import Ingest, Locate, Scanner
 from woodshed.loop.observe.reading import Piece, Reader
@@ -46,10 +47,22 @@ class Observer:
     _grown: set[str] = field(default_factory=set)
     _files: set[Path] = field(default_factory=set)
 
-    def observe(self, roots: Sequence[Path]) -> Observation:
+    def observe(self, roots: Sequence[Path], clone: Checkout | None = None) -> Observation:
+        """With a `clone`, its checkpoints too: last, so that a client's own log comes first."""
         with self.store.read() as db:
             stamps = transcripts.stamps(db, self.machine.host)
-        changed = candidates(roots, self._skipped, stamps)
+        self._ingest(candidates(roots, self._skipped, stamps))
+        if clone:
+            in_git = committed(self.store, clone, self.sources, self._skipped)
+            self._ingest([each for each in in_git if stamps.get(each.name) != each.stamp])
+        if self._files:
+            join_projects(self.store, self.machine, self.locate)
+        summaries.catch_up(self.store)
+        return Observation(
+            files=len(self._files), runs=len(self._grown), skipped=tuple(self._skipped)
+        )
+
+    def _ingest(self, changed: Sequence[Candidate]) -> None:
         total, read = sum(each.size for each in changed), dict[Path, int]()
         ingest, done = Ingest(self.machine, self.locate), 0
         for pieces in self._read(changed):
@@ -59,12 +72,6 @@ class Observer:
                 read[piece.candidate.path] = piece.bytes_read
             if self.progress:
                 self.progress(done, total)
-        if self._files:
-            join_projects(self.store, self.machine, self.locate)
-        summaries.catch_up(self.store)
-        return Observation(
-            files=len(self._files), runs=len(self._grown), skipped=tuple(self._skipped)
-        )
 
     def _read(self, changed: Sequence[Candidate]) -> Iterator[list[Piece]]:
         """What to store in each transaction, in the order of the files."""

@@ -50,12 +50,12 @@ class Writer:
         self, finding: Finding | None, old: Proposal | None, kind: ComponentKind | None
     ) -> FixForm:
         """What a person's form is laid over."""
-        fix = old and _fix_of(old)
+        fix = _fix_of(old) if old else None
         if old and fix and kind in (None, fix.kind):
             return fix_forms.form_of(fix, old.profile)
         form = fix_forms.suggestion(kind or ComponentKind.LESSON, finding, fix)
         # A rule's guard knows the packages in which the evidence lies.
-        for other in self._rivals(finding and finding.id, form.kind):
+        for other in self._rivals(finding.id if finding else None, form.kind):
             form = fix_forms.form_of(_fix_of(other), other.profile)
         personal = old.profile == PERSONAL if old else _is_personal(finding)
         return replace(form, to=PERSONAL if personal else fix_forms.PROJECT)
@@ -75,7 +75,7 @@ class Writer:
         seen = finding and f"Seen in {finding.runs} of {count(finding.of_runs, 'run')}."
         draft = Proposal(
             id=key,
-            finding=finding and finding.id,
+            finding=finding.id if finding else None,
             profile=profile,
             projects=finding.projects if finding else () if profile == PERSONAL else (profile,),
             runs=tuple(sorted({each.run for each in finding.evidence})) if finding else (),

@@ -17,7 +17,9 @@ def cause_gone(db: Transaction, proposal_id: str) -> str | None:
     if not (guard and guard.error and installation):
         return None
     last = works_again(db, guard, installation.profile, applied.applied_at)
-    return last and f"{code(guard.avoid)} worked on {day(last.at)}, the last time that it ran."
+    if last is None:
+        return None
+    return f"{code(guard.avoid)} worked on {day(last.at)}, the last time that it ran."
 
 
 def _guard_for(db: Transaction, applied: Proposal) -> Guard | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from woodshed.core.components import ComponentKind
+from woodshed.core.components import Check, ComponentKind, Edit, Guard
 from woodshed.core.errors import RefusedError, UsageError
 from woodshed.core.findings import Finding, FindingKind, RecoveryKind
 from woodshed.core.profiles import Profile
@@ -104,6 +104,10 @@ def aim(
     if fix and fix.kind in _ABOUT_A_COMMAND:
         use = fix.use if fix.kind is RecoveryKind.VARIANT else None
         target = replace(target, avoid=fix.avoid, use=use)
+    carried = fix.component if fix else None
+    if isinstance(carried, Check) or (isinstance(carried, Edit | Guard) and not finding.causes):
+        avoid = fix.avoid if fix and isinstance(carried, Edit) else None
+        return metric or Metric.FINDING, replace(target, avoid=avoid, component=carried)
     return metric or (Metric.CALLS if kind in _AFTER_THE_FACT else Metric.FINDING), target
 
 

@@ -9,12 +9,15 @@ from woodshed.core.detectors import Detector
 from woodshed.core.events import ToolCall
 from woodshed.core.runs import Run
 from woodshed.core.trials import Target
+from woodshed.loop.prove.breaches import breached
 
 
 def recurred(
     target: Target, attempt: Attempt, folder: str, detectors: Mapping[str, Detector]
 ) -> bool | None:
     """Asks the detector that found it in the field. None if that one is no longer installed."""
+    if target.component:
+        return breached(target, attempt.events, folder)
     if target.detector not in detectors:
         return None
     run = Run(id=attempt.run, source="", native_id=attempt.run, folder=folder, practice=True)

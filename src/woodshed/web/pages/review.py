@@ -48,7 +48,7 @@ def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
     live = proposal.status is _S.APPLIED
     finding = workspace.findings.get(proposal.finding) if proposal.finding else None
     by_rule = finding.fix if finding and proposal.author is Author.RULE else None
-    values = {
+    values: dict[str, object] = {
         "proposal": proposal,
         "finding": finding,
         "backtest": proposal.backtest or (by_rule and by_rule.backtest),

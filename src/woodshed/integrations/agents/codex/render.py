@@ -63,8 +63,8 @@ class CodexRenderer(Layout):
 
 
 def _would_hide_instructions(shared: Path, site: Site) -> bool:
-    """OpenCode and Amp read the user's CLAUDE.md only while there is no AGENTS.md."""
-    readers = not site.in_use.isdisjoint(("opencode", "amp"))
+    """OpenCode, Amp and pi read the user's CLAUDE.md only while there is no AGENTS.md."""
+    readers = not site.in_use.isdisjoint(("opencode", "amp", "pi"))
     return readers and not shared.exists() and shared.with_name("CLAUDE.md").is_file()
 
 

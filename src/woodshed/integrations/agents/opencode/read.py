@@ -18,25 +18,23 @@ from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, new_run
 from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.opencode import database
+from woodshed.integrations.agents.opencode.version_2 import in_parts
 from woodshed.integrations.agents.outline import outline
-from woodshed.integrations.sqlite_files import MAGIC, is_database
+from woodshed.integrations.agents.transcript_files import head_of
+from woodshed.integrations.sqlite_files import MAGIC
 
 NAME = "opencode"
 
-_BATCH_EVENTS = 2000
 _OWN_IDS = ("prt_", "msg_")
 _REJECTED = re.compile(r"rejected permission|user dismissed", re.IGNORECASE)
-_TIMEOUT = re.compile(r"terminated command after exceeding timeout")
+_TIMEOUT = re.compile(r"terminated command after exceeding timeout|Timed out before completion")
 
 
 class OpenCodeSource:
     name = NAME
 
     def locations(self, machine: Machine) -> list[Path]:
-        folder = machine.folder("XDG_DATA_HOME", ".local/share") / "opencode"
-        if named := machine.environment.get("OPENCODE_DB"):
-            return [folder / named]
-        return [folder / "opencode.db", *sorted(folder.glob("opencode-*.db"))]
+        return database.locations(machine)
 
     def recognises(self, path: Path, head: bytes) -> bool:
         if head.startswith(MAGIC):
@@ -45,7 +43,7 @@ class OpenCodeSource:
         return keys.get(b"info.id", b"").startswith(b'"ses') or b"messages.info.role" in keys
 
     def read(self, path: Path, cursor: bytes | None) -> Iterator[Batch]:
-        if is_database(path):
+        if head_of(path, len(MAGIC)) == MAGIC:
             return _Reader(path, None).database(cursor)
         return _Reader(path, cursor).batches()
 
@@ -61,34 +59,26 @@ class _Reader(RecordReader):
         for info, version, messages in database.sessions(self.path, versions, self.problems):
             if self._session(info, messages) and version:
                 versions[info["id"].text] = version
-            if len(self.events) > _BATCH_EVENTS:
-                yield self._rows_read(versions)
-        yield self._rows_read(versions)
-
-    def _rows_read(self, versions: dict[str, str]) -> Batch:
-        batch = Batch(
-            runs=list(self.runs.values()),
-            events=self.events,
-            problems=list(dict.fromkeys(self.problems)),
-            cursor=msgspec.msgpack.encode(versions),
-        )
-        self.runs, self.events = {}, []
-        self.problems.clear()
-        return batch
+            if self.is_full:
+                yield self.rows_read(versions)
+        yield self.rows_read(versions)
 
     def _session(self, info: Node, messages: Iterable[Node]) -> bool:
         """Whether every call in it has ended."""
         parent, start = info["parentID"].text, len(self.events)
+        session = info["id"].text
+        if not session.startswith("ses"):  # Scrubbed, and so the same as in other exports.
+            session = f"{session}-{fingerprint(info['time']['created'].value, info['title'].value)}"
         run = new_run(
             NAME,
-            info["id"].text,
+            session,
             {"client_version": info["version"].text},
             parent=parent and run_id(NAME, parent),
-            folder=info["directory"].text,
+            folder=(info["location"] or info)["directory"].text,
         )
         self.begin(run)
         self._seen = Counter[tuple[str, str]]()
-        for index, message in enumerate(messages):
+        for index, message in enumerate(map(in_parts, messages)):
             self._message(message["info"], message["parts"], str(index), bool(parent))
         return all(each.status for each in self.events[start:] if isinstance(each, ToolCall))
 
@@ -127,17 +117,21 @@ def _result(tool: str, state: Node) -> dict[str, Any]:
     if state["status"].text not in ("completed", "error"):
         return {}
     start, end = state["time"]["start"].time, state["time"]["end"].time
-    error = state["error"].shown or (state["input"]["error"].text if tool == "invalid" else "")
+    error = state["error"]["message"].text or state["error"].shown
+    error = error or (state["input"]["error"].text if tool == "invalid" else "")
     # A command that failed, and a call that named no real tool, are both `completed`.
     failed = state["status"].text == "error" or tool == "invalid"
     exit_code = state["metadata"]["exit"].integer
     fields = calls.result(error or state["output"].text, exit_code, failed)
-    if _REJECTED.search(error):
+    if _REJECTED.search(error) or state["error"]["type"].text == "permission.rejected":
         fields["status"] = Status.REJECTED
-    elif "execution aborted" in error.lower():
+    elif "execution aborted" in error.lower() or state["error"]["type"].text == "aborted":
         fields["status"] = Status.INTERRUPTED
-    elif tool == "bash" and exit_code is None and _TIMEOUT.search(fields["output"][-600:]):
+    elif (
+        tool in ("bash", "shell") and exit_code is None and _TIMEOUT.search(fields["output"][-600:])
+    ):
         fields["status"] = Status.TIMEOUT
+    fields["running"] = state["metadata"]["status"].text == "running"
     return fields | {"seconds": (end - start).total_seconds() if start and end else None}
 
 

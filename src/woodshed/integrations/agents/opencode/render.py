@@ -9,6 +9,7 @@ from woodshed.core.placements import Placement
 from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instructions import first_file, lesson_line
 from woodshed.integrations.agents.layout import Layout, json_entry, own_file
+from woodshed.integrations.agents.opencode.database import is_version_2
 
 
 class OpenCodeRenderer(Layout):
@@ -39,6 +40,8 @@ class OpenCodeRenderer(Layout):
         return [json_entry(self.settings_file(site), ("mcp", server.name), value, site)]
 
     def _instructions(self, site: Site) -> Path:
+        if is_version_2(site.machine):  # It no longer falls back on CLAUDE.md.
+            return (site.root or self.folder(site)) / "AGENTS.md"
         if site.root:
             return first_file(site.root / "AGENTS.md", site.root / "CLAUDE.md")
         return first_file(self.folder(site) / "AGENTS.md", site.machine.home / ".claude/CLAUDE.md")

@@ -82,6 +82,8 @@ def finding_line(finding: Finding, stories: Stories) -> str:
     by = "a reader" if finding.detector == DETECTOR else f"the rule {finding.detector}"
     minor = ", minor" if finding.severity is Severity.LOW or not finding.is_problem else ""
     fix = f"Fix {quoted(finding.fix.text, 400)}" if finding.fix else "No fix."
+    if finding.fix and finding.fix.component:
+        fix += f" (installed as: {finding.fix.component.kind})"
     fix += f" {quoted(finding.no_fix, 120)}" if finding.no_fix and not finding.fix else ""
     return (
         f"{finding.id} ({by}{minor}; {finding.runs} runs, such as {' '.join(list(runs)[:2])}; "

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from woodshed.core.instructions.commands import CHORES, PROGRAMS, Written
 from woodshed.core.instructions.files import InstructionFile, Loading
-from woodshed.core.instructions.rules import Ban, CommitFlag, Offer, Rule, commands_told, rules_in
+from woodshed.core.instructions.rules import Ban, CommitFlag, Offer, Rule, read
 from woodshed.core.instructions.statements import Statement, statements_in
 from woodshed.core.instructions.verdicts import LineVerdict
 from woodshed.core.reminders import concerns
@@ -63,7 +63,7 @@ class Audit:
         return found
 
     def lines(self, every_rule: bool = True) -> list[Line]:
-        """Without `every_rule`, only what could be a problem is judged."""
+        """Without `every_rule`, only what could be a problem, in the files that some run loaded."""
         programs = PROGRAMS | {
             program
             for work in self._works
@@ -74,6 +74,7 @@ class Audit:
         lines = [
             self._line(file, statement, programs)
             for file in self.files
+            if every_rule or self.loads[file.path] or file.loading is Loading.ALWAYS
             for statement in statements_in(file.text)
         ]
         for line in lines:
@@ -84,8 +85,8 @@ class Audit:
         return lines
 
     def _line(self, file: InstructionFile, said: Statement, programs: frozenset[str]) -> Line:
-        told = commands_told(said, programs)
-        line = Line(file, said, rules_in(said, programs), told, decay.paths_named(said, told))
+        rules, told = read(said, programs)
+        line = Line(file, said, rules, told, decay.paths_named(said, told))
         if line.rules or line.told or line.paths:
             wanted = set(map(str.strip, said.source.split("\n")))
             line.works = [w for w, text in self.loads[file.path] if wanted <= self._lines_of(text)]
@@ -118,15 +119,15 @@ class Audit:
             w for w in self._works if w.run.started_at and not self._history.at(w.run.started_at)
         ]
         for line in lines:
-            for path in line.paths:
-                if (id(line), path) not in missing:
-                    continue
+            for path in (each for each in line.paths if (id(line), each) in missing):
+                said = line.statement
                 if removal := removed.get(path):
-                    line.judgements.append(decay.gone_path(path, removal, line.works))
+                    found = decay.gone_path(path, said, removal, line.works)
                 elif removal := removed.get(missing[id(line), path]):
-                    line.judgements.append(
-                        decay.gone_path(path, replace(removal, successor=None), [])
-                    )
+                    found = decay.gone_path(path, said, replace(removal, successor=None), [])
+                else:
+                    found = decay.misnamed_path(path, line.works, removals, self._min_runs)
+                line.judgements += filter(None, [found])
             for command in line.told:
                 # Where git does not reach back, a run that tried the very command still counts.
                 given = (
@@ -147,10 +148,8 @@ def _after_loading(file: InstructionFile, work: Work) -> Work | None:
             (e for e in steps if e.kind is Kind.READ and concerns(e.words[0], patterns)), None
         )
     else:
-        names = (file.path,), (posixpath.basename(posixpath.dirname(file.path)),)
-        first = next(
-            (e for e in work.steps if e.words in names and e.kind in (Kind.READ, Kind.SKILL)), None
-        )
+        name = posixpath.basename(posixpath.dirname(file.path))
+        first = work.opened.get((Kind.SKILL, name)) or work.opened.get((Kind.READ, file.path))
     if first is None:
         return None
     later = [e for e in work.steps if e.seconds >= first.seconds and e.run == first.run]

@@ -15,9 +15,10 @@ from woodshed.core.text import CODE_SPAN, code, count
 from woodshed.core.wording import day
 from woodshed.integrations.removals import Removal, Removals
 from woodshed.loop.diagnose.instructions.judging import Judgement, Sighting, uses
-from woodshed.loop.diagnose.instructions.work import Work
+from woodshed.loop.diagnose.instructions.work import Kind, Work
 
 _PATH = re.compile(r"(?:\./)?((?:[\w.@-]+/)+[\w.@-]*|(?<=\./)[\w-]+\.\w+)(?::\d+)?")
+_FILE = re.compile(r"([\w.-]*\w\.(?:md|ya?ml|json|toml|ini|cfg|txt|sh|py|[mc]?[jt]s|go|rs|rb))")
 _LINK = re.compile(r"\]\(([^)#\s]+)")
 _SPEAKS_OF_THE_PAST = re.compile(
     r"(?i)\b(?:remov|delet|renam|replac|retir|supersed|former|previous|legacy|deprecat|dropp|moved"
@@ -49,29 +50,61 @@ def paths_named(statement: Statement, told: Sequence[Written]) -> list[str]:
     if not statement.in_code:
         words += [span[2] for span in CODE_SPAN.finditer(statement.text)]
         words += [*_LINK.findall(prose), *re.findall(r"\*\*([^*]+)\*\*", prose)]
-    found = (match[1].rstrip("/") for word in words if (match := _PATH.fullmatch(word)))
+    matches = (_PATH.fullmatch(word) or _FILE.fullmatch(word) for word in words)
+    found = (match[1].rstrip("/") for match in matches if match)
     return list(dict.fromkeys(each for each in found if ".." not in each and each != "."))
 
 
-def gone_path(path: str, removal: Removal, works: Sequence[Work]) -> Decay:
+def gone_path(path: str, said: Statement, removal: Removal, works: Sequence[Work]) -> Decay | None:
+    """A bare name may mean any file of that name, unless git or a run ties it to this one."""
+    failed = _missed(path, works, removal.at.timestamp())
+    placed = "/" in path or f"{path}/" in said.text or f"./{path}" in said.text
+    if not (placed or failed or removal.successor):
+        return None
     went = f"It is now {code(removal.successor)}." if removal.successor else ""
     return Decay(
         LineVerdict.STALE,
         f"{code(path)} is gone since {day(removal.at)} (commit {removal.commit}). {went}".strip(),
-        failed=[each for work in works for each in _missed(path, work)[:1]],
+        failed=failed,
         old=path,
         new=removal.successor,
         gone_at=removal.at,
     )
 
 
-def _missed(path: str, work: Work) -> list[Sighting]:
-    return [
+def misnamed_path(path: str, works: Sequence[Work], removals: Removals, least: int) -> Decay | None:
+    """Git never had it. Runs looked for it, and then read a file of much the same name."""
+    failed = _missed(path, works, 0)
+    votes = Counter(each for sighting in failed for each in _next_reads(path, sighting))
+    for new, runs in votes.most_common(1):
+        if runs >= least and removals.is_file(new) and not removals.is_ignored(path):
+            reason = (
+                f"{code(path)} does not exist. {count(len(failed), 'run')} looked for it, "
+                f"and {runs} then read {code(new)}."
+            )
+            return Decay(LineVerdict.CAUSES_FAILURES, reason, failed=failed, old=path, new=new)
+    return None
+
+
+def _missed(path: str, works: Sequence[Work], since: float) -> list[Sighting]:
+    name = posixpath.basename(path)
+    tries = (
         Sighting(work, step, step.error)
-        for step in work.steps
-        if step.error and step.folder == ""
+        for work in works
+        for step in work.errors
+        if step.error and step.folder == "" and step.seconds > since
+        if step.kind is Kind.READ or name in step.error
         if any(f"{word.removeprefix('./')}/".startswith(f"{path}/") for word in step.words)
-    ]
+    )
+    return list({each.work.run.id: each for each in tries}.values())
+
+
+def _next_reads(path: str, failure: Sighting) -> set[str]:
+    """The same name in another folder, or another ending in the same folder."""
+    later = [each for each in failure.work.files if each.seconds >= failure.step.seconds]
+    read = (each.words[0] for each in later[: _LOOK_AHEAD + 1] if each.worked)
+    name, stem = posixpath.basename(path), posixpath.splitext(path)[0]
+    return {e for e in read if name == posixpath.basename(e) or stem == posixpath.splitext(e)[0]}
 
 
 def gone_script(command: Written, removals: Removals) -> Decay | None:
@@ -88,6 +121,8 @@ def gone_script(command: Written, removals: Removals) -> Decay | None:
 
 def _script(command: Written) -> tuple[str, str] | None:
     name = command.command.name
+    if len(name) == 2 and name[0] in ("pnpm", "yarn", "bun") and ":" in name[1]:
+        return "package.json", name[1]
     manifest = _MANIFESTS.get(" ".join(name[:-1]))
     return (manifest, name[-1]) if manifest else None
 
@@ -103,6 +138,7 @@ def failing(
     tried = [
         Sighting(work, step, step.error)
         for work in given
+        if work.errors
         for step in uses(command, work)
         if step.error and step.folder == ""
         if step.words == command.words or posixpath.basename(command.name[-1]) in step.error
@@ -137,12 +173,12 @@ def failing(
 def _successor(
     command: Written, failed: Sequence[Sighting], removals: Removals, least: int
 ) -> str | None:
-    votes = Counter(each for sighting in failed for each in set(_next_tries(command, sighting)))
-    for words, runs in votes.most_common(1):
+    tries = [found for each in failed if (found := set(_next_tries(command, each)))]
+    for words, runs in Counter(each for found in tries for each in found).most_common(1):
         local = "/" in words[0]
         plain = all(re.fullmatch(r"[\w.:=@-][\w./:=@-]*", word) for word in words)
         if (
-            runs >= max(least, len(failed) / 2)
+            runs >= max(least, len(tries) / 2, len(failed) / 3)
             and plain
             and (not local or removals.exists(words[0]))
         ):

@@ -51,6 +51,7 @@ class Judgement:
     broken: list[Sighting] = field(default_factory=list)
     failed: list[Sighting] = field(default_factory=list)
     """Each list has one for a run, oldest first."""
+    unclear: int = 0
 
 
 _Outcome = tuple[bool | None, Step, str]
@@ -135,7 +136,7 @@ def _tally(
         verdict, reason = _V.CANNOT_BE_CHECKED, f"{among}{unclear} can be read either way."
     else:
         verdict, reason = _V.NEVER_CAME_UP, f"None of {count(len(works), 'run')} {occasion}."
-    return Judgement(verdict, reason, rule, followed, broken)
+    return Judgement(verdict, reason, rule, followed, broken, unclear=unclear)
 
 
 def _offer(rule: Offer, works: Sequence[Work]) -> Judgement:
@@ -207,7 +208,8 @@ def _runs_whole(command: Written, step: Step) -> bool:
 def _kept(changed: Step, gate: Step, done: Step | None, alike: bool) -> _Outcome:
     if done:
         return True, done, f"after it changed {changed.words[0]}"
-    return None if alike else False, gate, f"it changed {changed.words[0]}, and skipped the command"
+    note = f"it changed {changed.words[0]}, and did not run the command"
+    return None if alike else False, gate, note
 
 
 def _may_do(rule: Duty, step: Step) -> bool:
@@ -219,7 +221,8 @@ def _may_do(rule: Duty, step: Step) -> bool:
 
 def _ban(rule: Ban, work: Work) -> Iterator[_Outcome]:
     bad, good = rule.command, rule.instead
-    allowed = uses(good, work) if good else []
+    kin = work.by_program.get(good.name[0], ()) if good else ()
+    allowed = [step for step in kin if good and good.is_run_by(step.words)]
     yield from ((True, step, "ran it the right way") for step in allowed)
     for step in work.by_program.get(bad.name[0], ()):
         looks = step.purpose == "look" and not bad.command.looks

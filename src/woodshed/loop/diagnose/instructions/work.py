@@ -97,6 +97,16 @@ class Work:
         return [each for each in self.steps if each.kind in kinds and each.folder is not None]
 
     @cached_property
+    def opened(self) -> dict[tuple[Kind, str], Step]:
+        """The first step for each skill and file."""
+        steps = (each for each in reversed(self.steps) if each.kind is not Kind.COMMAND)
+        return {(each.kind, each.words[0]): each for each in steps}
+
+    @cached_property
+    def errors(self) -> list[Step]:
+        return [each for each in self.steps if each.error]
+
+    @cached_property
     def jobs(self) -> set[str]:
         """The words and purposes of its commands."""
         names = {word for each in self.commands for word in each.words[:6] if " " not in word}
@@ -117,7 +127,8 @@ def record(run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
     last = next((e for e in reversed(events) if isinstance(e, Message | ToolCall)), None)
     finished = isinstance(last, Message) and last.actor is Actor.AGENT
     if last:
-        details = msgspec.to_builtins(_Piece(steps, _requests(events), finished))
+        # As text, so that only the runs that are judged get decoded.
+        details = {"work": msgspec.json.encode(_Piece(steps, _requests(events), finished)).decode()}
         first = events[0]
         yield Occurrence(
             cause=CAUSE,
@@ -130,13 +141,17 @@ def record(run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         )
 
 
-def works_of(occurrences: Iterable[Occurrence], runs: Sequence[Run]) -> list[Work]:
+def works_of(
+    occurrences: Iterable[Occurrence], runs: Sequence[Run], latest: int | None = None
+) -> list[Work]:
     """Oldest first. Without a time, nobody can tell which text a run had."""
     by_id = {run.id: run for run in runs}
-    works = {run.id: Work(run) for run in runs if run.parent is None and run.started_at}
+    roots = [run for run in runs if run.parent is None and run.started_at]
+    roots.sort(key=lambda run: run.started_at or 0)
+    works = {run.id: Work(run) for run in roots[-(latest or 0) :]}
     for each in occurrences:
         if each.run in by_id and (work := works.get(by_id[each.run].root)):
-            piece = msgspec.convert(each.details, _Piece)
+            piece = msgspec.json.decode(each.details["work"], type=_Piece)
             for step in piece.steps:
                 step.run = each.run
             work.steps += piece.steps
@@ -145,7 +160,7 @@ def works_of(occurrences: Iterable[Occurrence], runs: Sequence[Run]) -> list[Wor
                 work.finished = piece.finished
     for work in works.values():
         work.steps.sort(key=lambda step: step.seconds)
-    return sorted(works.values(), key=lambda work: work.run.started_at or 0)
+    return list(works.values())
 
 
 def _steps(run: Run, attempt: Attempt, meter: Meter) -> Iterator[Step]:
@@ -169,11 +184,14 @@ def _steps(run: Run, attempt: Attempt, meter: Meter) -> Iterator[Step]:
             continue
         blamed = failure is not None and failure.command == command
         worked = False if blamed else None if failure or call.status is None else True
-        folder = _within(run, _joined(here, command.folder))
+        place = _joined(here, command.folder)
+        if command.values[:2] == ("git", "-C"):
+            place = _joined(place, "".join(command.values[2:3]))
+        folder = _within(run, place)
         purpose = "look" if command.looks else purpose_of(command)
         step = Step(Kind.COMMAND, call.id, seconds, _words(command), folder, worked, purpose)
         if step.words[:2] != command.values[:2]:
-            step.typed = one_line(command.text, 200)
+            step.typed = one_line(command.text.partition("\n")[0], 200)
         if blamed and error:
             step.error, step.cost = error, cost
         yield step

@@ -91,7 +91,8 @@ class OutputFlood(FrictionDetector):
 
     def groups(self, occurrences: Sequence[Occurrence]) -> Iterator[list[Occurrence]]:
         """The quiet forms are no sightings, so each flood only takes note of them."""
-        floods, quiet = defaultdict(list), defaultdict(list)
+        floods: dict[object, list[Occurrence]] = defaultdict(list)
+        quiet: dict[object, list[Occurrence]] = defaultdict(list)
         for each in occurrences:
             (quiet if "quiet" in each.details else floods)[each.project, each.cause].append(each)
         for key, group in floods.items():

@@ -106,7 +106,8 @@ def retirements(db: Transaction) -> Iterator[Proposal]:
         guard, profile = applied.change.add, installation.profile
         if not isinstance(guard, Guard) or applied.status is not ProposalStatus.APPLIED:
             continue
-        if guard not in profiles.live(db, profile).components:
+        # A guard with no error keeps a rule, which holds though the command would work.
+        if not guard.error or guard not in profiles.live(db, profile).components:
             continue
         if last := works_again(db, guard, profile, applied.applied_at):
             yield Proposal(
