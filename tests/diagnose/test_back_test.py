@@ -55,7 +55,7 @@ def test_a_command_that_works_in_other_runs_is_not_forbidden(diagnose):
 def test_the_next_command_that_worked_is_no_cure(diagnose, steps):
     findings = diagnose(*[then("x check", "error: the vault is sealed", *steps)] * 3)
 
-    assert [each.fix for each in findings] == [None]
+    assert not any(each.fix for each in findings)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ from support.transcripts import wrong_test_command
 def finding(workspace, repo, logs):
     for day in (1, 2, 3):
         run = wrong_test_command(repo, day)
-        run.bash("bd update app-7 --claim").bash("gh issue view 7").save(logs)
+        run.user(f"Now issue {day}").bash("bd update app-7 --claim").bash("gh issue view 7")
+        run.save(logs)
     return workspace.improve().findings[0]
 
 

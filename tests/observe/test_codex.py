@@ -129,7 +129,7 @@ def test_a_script_without_exit_codes_still_yields_a_finding(workspace, sessions)
 
     [finding] = workspace.improve().findings
 
-    assert finding.fix.use == "mise x -- bats t"
+    assert finding.fix.use == "mise x -- bats …"
     assert workspace.runs.stats().failed_calls == 0
 
 

@@ -57,6 +57,8 @@ def test_planted_secrets_reach_neither_the_store_nor_any_output(cli, repo, logs,
                 run.user(secret).bash(f"echo {secret}", f"error: refused {secret}", 1)
             claude.say(secret).call("mcp__x", {"password": BODY, "list": [secret]}, secret, True)
         claude.bash("./ship", "error: no key", 1).bash(f"API_TOKEN={BODY} ./ship")
+        claude.bash(f"npm test -- --token {BODY}", 'npm error Missing script: "test"', 1)
+        claude.bash(f"pnpm vitest run --token {BODY}", "Tests  12 passed (12)")
         claude.respond(
             {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": PLANTED[1]}}
         )

@@ -173,6 +173,43 @@ def test_code_review_checks_pass_the_references_and_fail_planted_bugs(team, monk
     )
     for role, key in (("developer", "solution"), ("qa", "test")):
         found = team.workspace.examples.list(f"code-review.{role}")
-        assert {(e.quality, e.target) for e in found} == {(0, each[key]) for each in data}
+        assert {e.target for e in found} == {each[key] for each in data}
+        assert all(0 < e.quality < 0.5 for e in found)
     reviews = team.workspace.examples.list("code-review.reviewer")
-    assert sorted(each.quality for each in reviews) == [0, 0, 1, 1]
+    assert sorted(each.quality for each in reviews) == [0, 0, 0, 1]
+    for role in ("yes", "lax"):
+        read = "\n".join(each.turns[-1].text for each in team.backends[role].requests)
+        assert all(each["mutant"] in read for each in data)
+
+
+def test_the_teacher_answers_what_the_student_wrote(team, coached):
+    team.script("pupil", lambda request: f"all is {request.turns[-1].text[-1]}")
+    team.script(
+        "coach", lambda r: "fine" if "student's" not in r.turns[-1].text else r.turns[-1].text
+    )
+    coached[3]["params"]["feedbackContent"] = "{{seen.feedback}}"
+    team.run(
+        coached[:4],
+        exercises=[{"prompt": p, "expect": "fine", "reference": "all is fine"} for p in "12"],
+    )
+
+    for example in team.examples():
+        assert f"The student's reply: {example.output} " in example.feedback[0].comment
+        assert example.quality == 0.33
+
+
+def test_a_gain_that_a_lookup_matches_is_told_as_such(team, coached, cli):
+    team.script("pupil", _imitates)
+    team.teacher()
+    shown = cli("recipes", "run", team.write(coached, exercises=EXERCISES)).out
+
+    assert "no better than its baseline, keyword lookup" in " ".join(shown.split())
+
+
+def test_a_bundled_recipe_chooses_examples_for_a_hosted_student(team):
+    team.teacher(says="Reset your password at /account/reset.", decision={"method": "lora"})
+    run = team.workspace.recipes.run(
+        "general-chat", models={"assistant": "x:a", "teacher": "x:coach"}, seed=1
+    )
+
+    assert (run.roles[0].method, run.roles[0].proposals[0].kind) == ("rag", "example")

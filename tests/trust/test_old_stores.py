@@ -36,18 +36,23 @@ def old(tmp_path):
     return tmp_path / "data/woodshed.db"
 
 
+def columns(db, table):
+    """A reader's cursor may hold a secret, so an upgrade drops it and the file is read again."""
+    return [row[1] for row in db.execute(f"PRAGMA table_info({table})") if row[1] != "cursor"]
+
+
 def contents(path, like=None):
     """Every row, by table and columns. With `like`, only the tables and columns that it has."""
     with closing(sqlite3.connect(path)) as db:
         names = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         shapes = like or [
-            (name, ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA table_info({name})")))
+            (name, ", ".join(f'"{each}"' for each in columns(db, name)))
             for (name,) in names
             if name != "alembic_version"
         ]
         return {
-            (name, columns): set(db.execute(f"SELECT {columns} FROM {name}"))
-            for name, columns in shapes
+            (name, listed): set(db.execute(f"SELECT {listed} FROM {name}"))
+            for name, listed in shapes
         }
 
 

@@ -40,8 +40,8 @@ def enrol(
     as_json: Json = False,
 ) -> None:
     """Lock a capsule's tools and commands until they are earned."""
-    from woodshed.cli.views.capsules import show_change
     from woodshed.cli.views.applied import show_applied
+    from woodshed.cli.views.capsules import show_change
     from woodshed.cli.views.proposals import applied_json
 
     confirm = options.confirmer(yes)
@@ -76,8 +76,8 @@ def override(
 ) -> None:
     """Unlock a capsule for a while, though its rule is not met."""
     from woodshed import Terms
-    from woodshed.cli.views.capsules import show_change
     from woodshed.cli.views.applied import show_applied
+    from woodshed.cli.views.capsules import show_change
     from woodshed.cli.views.proposals import applied_json
 
     with options.open_workspace() as workspace:

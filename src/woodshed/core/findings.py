@@ -11,6 +11,9 @@ import msgspec
 from woodshed.core.components import Check, Edit, Guard, Hint, Plan
 from woodshed.core.records import Record
 
+GENERAL_ADVICE = "Read the evidence, and remove the cause or write down the way round it."
+"""The recommendation for a problem that has none of its own."""
+
 
 class FindingKind(StrEnum):
     FAILURE = "failure"

@@ -83,6 +83,9 @@ class RoleResult(Record, frozen=True, kw_only=True):
     reasoning: str = ""
     before: float | None = None
     after: float | None = None
+    baseline: float | None = None
+    """The held-out score of the best plain rule, which takes no model."""
+    baseline_rule: str = ""
     held_out: int = 0
     curve: tuple[Point, ...] = ()
     proposals: tuple[Proposed, ...] = ()

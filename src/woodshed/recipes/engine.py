@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from woodshed.core.runs import Judge
-from woodshed.recipes import buffer, exams, learning
+from woodshed.recipes import baselines, buffer, exams, learning
 from woodshed.recipes.commands import commands
 from woodshed.recipes.dynamics import Syllabus
 from woodshed.recipes.format import Exercise, Timing
@@ -26,6 +26,8 @@ def rehearse(rehearsal: Rehearsal, chat: Iterable[str] | None = None) -> None:
         _converse(rehearsal, chat)
     if rehearsal.recipe.team_dynamics.learning_dynamics.feedback_timing is not Timing.IMMEDIATE:
         _catch_up(rehearsal)
+    for member in rehearsal.learners:
+        baselines.measure(rehearsal, member)
     for ending in rehearsal.endings.values():
         ending()
 

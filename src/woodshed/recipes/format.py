@@ -74,6 +74,10 @@ class Role(Part, frozen=True, kw_only=True):
     max_tokens: Positive = 256
     prompt: str = "{{exercise.prompt}}"
     reference: str = "{{exercise.reference}}"
+    alternatives: tuple[str, ...] = ()
+    """More replies to try as a correction, where the reference fails the check."""
+    baselines: dict[str, dict[str, str]] = msgspec.field(default_factory=dict)
+    """Plain rules to score beside it, by name: the reply for the first text that a request has."""
     check: tuple[Step, ...] = ()
     """Steps that score `reply`. Teachers learn of the result."""
     exam: tuple[Step, ...] = ()
@@ -122,6 +126,8 @@ class Training(Part, frozen=True, kw_only=True):
     """The bounds within which a teacher decides."""
 
     methods: Annotated[tuple[Method, ...], Meta(min_length=1)] = tuple(Method)
+    hosted_methods: tuple[Literal["prompt", "rag"], ...] = ()
+    """For a role whose model allows none of `methods`."""
     learning_rate: tuple[Rate, Rate] = (3e-4, 1e-3)
     epochs: tuple[Epochs, Epochs] = (2, 5)
     rank: Annotated[int, Meta(ge=1, le=256)] = 8

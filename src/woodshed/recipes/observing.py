@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from woodshed.core.errors import WoodshedError
+from woodshed.core.text import excerpt, one_line
 from woodshed.recipes import dynamics, judging
 from woodshed.recipes.checks import Mark, mark
 from woodshed.recipes.commands import Result
-from woodshed.recipes.rehearsal import Member, Rehearsal, Scene
+from woodshed.recipes.rehearsal import Member, Post, Rehearsal, Scene
 
 _RETRY_TEMPERATURE = 0.7
+_COMMENT_TOKENS = 40
+_SHOWN_CHARS = 3000
 _AUDITED_A_ROUND = 2
 """Where a check has spoken, asking the judge only tests the judge, so a sample does."""
 
@@ -23,6 +27,7 @@ class _Case:
     mark: Mark | None
     better: str | None = None
     better_mark: Mark | None = None
+    quality: float = 1.0
 
 
 def observe(
@@ -44,26 +49,30 @@ def observe(
     for case in told_apart[:_AUDITED_A_ROUND]:
         scores = [each.score for each in (case.mark, case.better_mark) if each]
         judging.audit(rehearsal, teacher, _preference(rehearsal, teacher, case, ""), scores)
-    results = [_result(rehearsal, teacher, student, each) for each in cases]
+    for case in cases:
+        _grade(rehearsal, teacher, student, case)
+    results = list(map(_result, cases, _comments(rehearsal, teacher, cases)))
     for case, result in zip(cases, results, strict=True):
+        if case.quality < 1:
+            rehearsal.venue.audience.posted(Post(teacher.name, result["feedback"]))
         case.scene.observations[teacher.name, student.name] = result
     return results
 
 
 def _improve(rehearsal: Rehearsal, teacher: Member, student: Member, cases: list[_Case]) -> None:
-    """Tries the exercise's reference, then the teacher's own reply, twice. Checks sift them."""
+    """Tries the exercise's reference, the alternatives, then the teacher's own reply, twice."""
     model, pass_mark = rehearsal.model(teacher), student.role.pass_mark
     wanting = [each for each in cases if not (each.mark and each.mark.score >= pass_mark)]
-    for temperature in (None, 0.0, _RETRY_TEMPERATURE):
+    for source in (None, *student.role.alternatives, 0.0, _RETRY_TEMPERATURE):
         wanting = [each for each in wanting if each.better is None]
-        if temperature is None:
-            texts = [student.role.answer(each.scene.exercise) for each in wanting]
+        if not isinstance(source, float):
+            texts = [source or student.role.answer(each.scene.exercise) for each in wanting]
         else:
             requests = [
                 model.request(
                     teacher.prompt(teacher.bare(each.request)),
                     max_tokens=student.role.max_tokens,
-                    temperature=temperature,
+                    temperature=source,
                     seed=rehearsal.seed(teacher.name, each.scene.number),
                 )
                 for each in wanting
@@ -81,21 +90,57 @@ def _preference(rehearsal: Rehearsal, teacher: Member, case: _Case, criterion: s
     return judging.preference(rehearsal, teacher, case.request, pair, criterion)
 
 
-def _result(rehearsal: Rehearsal, teacher: Member, student: Member, case: _Case) -> Result:
-    better = case.better if case.better != case.reply else None
-    if case.mark:
-        passed = case.mark.score >= student.role.pass_mark
-        quality = 1.0 if passed else case.mark.score * 0.5
-        feedback = "It passed the check." if passed else f"It failed the check. {case.mark.detail}"
-    elif better and _preference(rehearsal, teacher, case, case.criterion) <= 0.5:
-        quality, feedback = 0.0, f"{teacher.name} has a reply that is at least as good."
+def _grade(rehearsal: Rehearsal, teacher: Member, student: Member, case: _Case) -> None:
+    """A reply that fails gets up to half marks, by how near it came."""
+    if case.better == case.reply:
+        case.better = None
+    if case.mark and case.mark.score < student.role.pass_mark:
+        words = case.reply.split(), (case.better or "").split()
+        nearness = SequenceMatcher(None, *words).ratio() if case.better else 0.0
+        case.quality = round(max(case.mark.score, nearness) / 2, 2)
+    elif not case.mark and case.better:
+        preferred = _preference(rehearsal, teacher, case, case.criterion)
+        if preferred > 0.5:
+            case.better = None
+        else:
+            case.quality = round(preferred, 2)
+
+
+def _comments(rehearsal: Rehearsal, teacher: Member, cases: Sequence[_Case]) -> list[str]:
+    """In the teacher's own words, on each reply that fell short."""
+    model, requests = rehearsal.model(teacher), []
+    for case in (each for each in cases if each.quality < 1):
+        parts = {
+            "The request": case.request,
+            "The right reply": case.better,
+            "The student's reply": case.reply or "(nothing)",
+            "The check": case.mark and case.mark.detail.strip().rpartition("\n")[2],
+        }
+        shown = [
+            f"{label}:\n{excerpt(text, _SHOWN_CHARS)}" for label, text in parts.items() if text
+        ]
+        question = "In one sentence, what is wrong with the student's reply?"
+        prompt = "\n\n".join(filter(None, [*shown, case.criterion, question]))
+        turns = judging.briefed(rehearsal, teacher, prompt)
+        requests.append(model.request(turns, max_tokens=_COMMENT_TOKENS))
+    written = iter(model.write_all(requests))
+    return [one_line(next(written)) if each.quality < 1 else "" for each in cases]
+
+
+def _result(case: _Case, comment: str) -> Result:
+    """The check's word follows the teacher's, since a small teacher is often mistaken."""
+    said = f"“{one_line(case.reply, 80)}”"
+    if case.quality == 1:
+        feedback = f"{said} passed the check." if case.mark else f"Nothing beats {said}."
+    elif case.mark:
+        feedback = f"{comment} {said} failed the check. {case.mark.detail}".strip()
     else:
-        quality, feedback, better = 1.0, f"{teacher.name} has nothing better.", None
+        feedback = f"{comment} Better than {said}: {one_line(case.better or '', 200)}".strip()
     return {
-        "text": feedback.strip(),
-        "feedback": feedback.strip(),
-        "quality": quality,
+        "text": feedback,
+        "feedback": feedback,
+        "quality": case.quality,
         "hasFeedback": True,
         "checked": case.mark is not None,
-        "correction": better,
+        "correction": case.better,
     }

@@ -171,10 +171,11 @@ class Rehearsal:
         """Those of the recipe that this role's model allows: only local weights can be trained."""
         allowed = self.recipe.training.methods
         usable = [each for each in allowed if each is not Method.LORA or base_of(member.model)]
+        usable = usable or list(map(Method, self.recipe.training.hosted_methods))
         if not usable:
             raise TrainingError(
                 f"Training is unavailable for {member.name}: {member.model} is not a local model. "
-                "Allow the methods `prompt` or `rag` under `training`."
+                "Add `hostedMethods: [rag]` under `training`."
             )
         return usable
 

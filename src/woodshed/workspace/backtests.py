@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from woodshed.core.findings import BackTest, Finding
 from woodshed.loop.diagnose.backtest import back_test, fix_from_text
 from woodshed.loop.diagnose.history import StoredHistory
-from woodshed.loop.diagnose.stage import occurrences_of
+from woodshed.loop.diagnose.recurrences import occurrences_of
 from woodshed.store import runs
 from woodshed.workspace.context import Context
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from msgspec.structs import replace
 
@@ -23,6 +24,7 @@ from woodshed.integrations.agents.formats import native
 from woodshed.integrations.models.local import TEXT_MODEL, LocalBackend
 from woodshed.integrations.tasks.trees import write_tree
 from woodshed.loop.prove.stage import Progress
+from woodshed.practice.controls import ORACLE
 from woodshed.practice.demo import bundle
 from woodshed.workspace.practice import open_runner
 from woodshed.workspace.proposals import say_no
@@ -79,7 +81,6 @@ class Demo:
 
     def work(self) -> Iterator[Chore]:
         """The untaught agent does the practice tasks, and leaves a transcript of each."""
-        oracle = Profile(name="oracle", agent="oracle")
         with open_runner(self.workspace.context, say_no) as runner:
             for task in bundle.tasks(Split.PRACTICE):
                 attempt = runner.run(
@@ -92,7 +93,7 @@ class Demo:
                 correction = None
                 if not attempt.passed:
                     correction = bundle.reference_command(task)
-                    events += _correcting(attempt, correction, runner.run(oracle, task, keep=False))
+                    events += _correcting(attempt, correction, runner.run(ORACLE, task, keep=False))
                 self._save(task, attempt, events)
                 yield Chore(instruction=task.instruction, commands=commands, correction=correction)
 
@@ -116,6 +117,14 @@ class Demo:
         sham = self._profile.changed(Change(add=bundle.sham_of(example)))
         trials = self.workspace.trials
         return trials.compare("sham", self._profile, sham, self.terms, progress=progress)
+
+    def baseline(self, proposal: Proposal) -> float:
+        """The share of the held-out tasks that a lookup in the fix passes, with no model."""
+        example = proposal.change.add
+        assert isinstance(example, Example)
+        with open_runner(self.workspace.context, say_no) as runner:
+            solved = (bundle.looked_up(example, task) for task in self.terms.tasks or ())
+            return fmean(runner.run(ORACLE, task, keep=False).passed for task in solved)
 
     def _save(self, task: Task, attempt: Attempt, events: list[Event]) -> None:
         """As field runs, since they stand for the user's own work."""

@@ -11,6 +11,8 @@ from woodshed.core.proposals import Checks, Proposal, ProposalStatus
 from woodshed.core.records import Record, now
 from woodshed.core.tasks import Split
 from woodshed.core.trials import Trial
+from woodshed.loop.diagnose.history import StoredHistory
+from woodshed.loop.diagnose.recurrences import occurrences_of
 from woodshed.loop.diagnose.scanning import scan_changed_runs
 from woodshed.loop.observe import summaries
 from woodshed.loop.prove.monitor import Monitor
@@ -51,7 +53,8 @@ def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
     summaries.catch_up(context.store)
     scan_changed_runs(context.store, context.detectors)
     with context.store.read() as db:
-        monitor = Monitor(db)
+        history = StoredHistory(db, runs.field(db), context.settings.diagnose.min_runs)
+        monitor = Monitor(db, history.runs, lambda finding: occurrences_of(db, finding, history))
         return [watch for each in applied if (watch := monitor.watch(each))]
 
 

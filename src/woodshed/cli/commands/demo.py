@@ -68,12 +68,14 @@ def _play(show: "Demo", confirm: "Callable[[str], bool]") -> dict[str, Any]:
             raise WoodshedError(f"The trial broke: {trial.verdict and trial.verdict.reason}")
         verdicts[name] = trial.verdict
         view.show_result(trial, show.workspace.trials.last_replay(proposal.id))
-    view.show_verdicts(verdicts, show.workspace.proposals.get(proposal.id))
+    lookup = show.baseline(proposal)
+    view.show_verdicts(verdicts, show.workspace.proposals.get(proposal.id), lookup)
     _decide(show, proposal.id, confirm)
     return {
         "model": show.model,
         "kind": proposal.change.kind,
         "status": show.workspace.proposals.get(proposal.id).status,
+        "lookup_rate": lookup,
         "trials": [view.trial_json(name, verdict) for name, verdict in verdicts.items()],
     }
 

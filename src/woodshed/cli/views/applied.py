@@ -22,7 +22,7 @@ def show_applied(applied: Applied, verb: str) -> None:
         f"{one_line(applied.profile)} is at version {applied.version}.",
         *map(prose, applied.notes),
     )
-    if any(map(_is_record, applied.files)):
+    if any(each.is_record for each in applied.files):
         show("Commit these files, and it holds for your teammates too.")
 
 
@@ -36,7 +36,7 @@ def show_removal(removal: Removal) -> None:
     _show_files(removal.files)
     if not removal.files:
         show("Woodshed has nothing in this folder or in your clients.")
-    if any(map(_is_record, removal.files)):
+    if any(each.is_record for each in removal.files):
         show("Once you commit this, your teammates lose these fixes too.")
     show(*map(prose, removal.notes))
 
@@ -71,7 +71,3 @@ def _show_files(files: Sequence[FileEdit]) -> None:
             show(name + (" (changed)" if edit.sha256_before else " (new)"))
         else:
             show(name, diff_text(edit.diff.split("\n", 2)[-1]))
-
-
-def _is_record(edit: FileEdit) -> bool:
-    return ".woodshed/fixes/" in edit.path.replace("\\", "/")

@@ -76,7 +76,7 @@ def show_trial_heading(name: str, demo: Demo) -> None:
             "The same requests and solutions, wrongly paired: just as long, and of no use.",
         )
     else:
-        _heading("4. Prove", f"Without the fix and with it, on {tasks} in other words.")
+        _heading("4. Prove", f"Without the fix and with it, on {tasks} that it has not seen.")
 
 
 def show_result(trial: Trial, replay: Replay | None) -> None:
@@ -85,14 +85,16 @@ def show_result(trial: Trial, replay: Replay | None) -> None:
         show("", f"Ordinary jobs, replayed as regression tasks: {checks_text(replay.checks)}.")
 
 
-def show_verdicts(verdicts: Mapping[str, Verdict], proposal: Proposal) -> None:
+def show_verdicts(verdicts: Mapping[str, Verdict], proposal: Proposal, lookup: float) -> None:
     proved = "Proved" if proposal.evidence is Proof.IMPROVED else "Not proved"
     _heading("6. Review", f"{proved}: a fix of the kind `{proposal.change.kind}`.")
     rows = [
         (name, *map(wording.percent, (each.baseline_rate, each.candidate_rate)), summary(each))
         for name, each in verdicts.items()
     ]
-    show(table(["fix", "without", "with", "verdict"], rows), "")
+    show(table(["fix", "without", "with", "verdict"], rows))
+    rule = "Copying the nearest example, with the request's first value put in and no model"
+    show(prose(f"{rule}, passes {wording.percent(lookup)} of the held-out tasks."), "")
 
 
 def show_installed(root: Path) -> None:

@@ -75,10 +75,11 @@ def run_json(run: RecipeRun) -> dict[str, Any]:
 
 def show_run(run: RecipeRun) -> None:
     rows = (
-        (each.role, each.method or "none", _share(each.before), _share(each.after), each.reasoning)
-        for each in run.roles
+        (e.role, e.method or "none", *map(_share, (e.before, e.after, e.baseline)), e.reasoning)
+        for e in run.roles
     )
-    pieces: list[RenderableType] = ["", table(("role", "method", "before", "after", "why"), rows)]
+    headers = ("role", "method", "before", "after", "baseline", "why")
+    pieces: list[RenderableType] = ["", table(headers, rows), *map(_against_baseline, run.roles)]
     for role in run.roles:
         pieces += [*_curve(role), *_proposals(role)]
     for judge in run.judges:
@@ -93,6 +94,17 @@ def show_run(run: RecipeRun) -> None:
 
 def _share(score: float | None) -> str:
     return "-" if score is None else f"{score:.0%}"
+
+
+def _against_baseline(role: RoleResult) -> RenderableType:
+    if role.baseline is None or role.before is None or role.after is None:
+        return plain(f"{role.role} has no held-out score to compare.", "dim")
+    rule = f"its baseline, {role.baseline_rule}"
+    if role.after <= role.before:
+        return plain(f"{role.role} did not learn, and stands at {role.after:.0%}.", "yellow")
+    if role.after <= role.baseline:
+        return plain(f"{role.role} gained, but does no better than {rule}.", "yellow")
+    return plain(f"{role.role} gained, and beats {rule}.")
 
 
 def _curve(role: RoleResult) -> list[RenderableType]:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from woodshed.cli.views.terminal import console, next_step, plain, prose, short_path, show
 from woodshed.core import wording
-from woodshed.core.findings import Finding, FindingKind
+from woodshed.core.findings import GENERAL_ADVICE, Finding, FindingKind
 from woodshed.core.projects import is_folder, short_name
 from woodshed.core.proposals import Proposal
 from woodshed.core.reports import Observation, Report
@@ -99,8 +99,9 @@ def _finding(place: int, finding: Finding, roomy: bool) -> Table:
         lines.append(Text.assemble(label, prose(text)))
         if test := finding.fix.backtest:
             lines.append(prose(f"Back-test: {test.summary}", "dim"))
-    if not finding.fix and finding.kind is FindingKind.FRICTION and finding.recommendation:
-        lines.append(Text.assemble(("Advice: ", "bold green"), prose(finding.recommendation)))
+    advice = None if finding.fix else finding.recommendation
+    if advice and advice != GENERAL_ADVICE:
+        lines.append(Text.assemble(("Advice: ", "bold green"), prose(advice)))
     elif finding.no_fix:
         lines.append(
             prose(f"{'Not proposed' if finding.fix else 'No fix'}: {finding.no_fix}", "yellow")

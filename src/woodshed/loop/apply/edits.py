@@ -23,6 +23,11 @@ class FileEdit(Record, frozen=True, kw_only=True):
     sha256_before: str | None
     sha256_after: str | None
 
+    @property
+    def is_record(self) -> bool:
+        """It is Woodshed's note of a fix, and not the fix."""
+        return ".woodshed/fixes/" in self.path.replace("\\", "/")
+
 
 class Edits:
     """All files are worked out before any is written, so a bad one stops the whole change."""

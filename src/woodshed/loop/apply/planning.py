@@ -44,8 +44,9 @@ class Planner:
         elif name != PERSONAL:
             site = self.site_at(self.root)
             name = name if name in self.projects else self.projects[0]
-        root = str(site.root) if site and site.root else None
-        plan = Installation(proposal=proposal.id, profile=name, root=root, added=(), removed=())
+        root = site.root if site else None
+        place = str(root) if root else None
+        plan = Installation(proposal=proposal.id, profile=name, root=place, added=(), removed=())
         added = noted(self._placements(change.add, site), held(db, plan))
         old = self._installed(db, name, change.remove) or self._placements(change.remove, site)
         return replace(
@@ -100,7 +101,9 @@ def _with_notes(
     """What is `earlier` in the files keeps its notes. So does a line that another client reads."""
     there = {each.identity: each for each in earlier if may_be_there(each)}
     found = [
-        there.pop(each.identity) if each.identity in there else noted([each], [*beside, *earlier])[0]
+        there.pop(each.identity)
+        if each.identity in there
+        else noted([each], [*beside, *earlier])[0]
         for each in rendered
     ]
     return (*found, *(each for each in there.values() if isinstance(each, BlockLine | Rewrite)))

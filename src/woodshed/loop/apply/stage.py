@@ -309,7 +309,8 @@ def _confirm_lost_lines(installation: Installation, confirm: Confirm) -> None:
 
 def _what_remains(installation: Installation, edits: Edits) -> tuple[str, ...]:
     """After a rollback."""
-    notes = [] if edits.summary() or not installation.added else ["It had already left the files."]
+    removed = not all(each.is_record for each in edits.summary())
+    notes = [] if removed or not installation.added else ["It had already left the files."]
     if installation.removed:
         return (*notes, "What it replaced or removed is in force again.")
     notes += [

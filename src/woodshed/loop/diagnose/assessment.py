@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from woodshed.core import wording
-from woodshed.core.findings import Finding, Occurrence, Severity, ThreadLink
+from woodshed.core.findings import GENERAL_ADVICE, Finding, Occurrence, Severity, ThreadLink
 from woodshed.core.runs import Run
 from woodshed.core.text import count
 
@@ -46,7 +46,7 @@ def _recommendation(finding: Finding) -> str:
     if finding.fix:
         return f"Tell the agent: {finding.fix.text}"
     if finding.is_problem:
-        return "Read the evidence, and remove the cause or write down the way round it."
+        return GENERAL_ADVICE
     return f"See what can be made of it with `woodshed propose {finding.id[:8]}`."
 
 

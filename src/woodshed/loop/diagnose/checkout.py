@@ -1,10 +1,12 @@
 """Checks a fix against the checkout: what it names must exist, and the instructions must agree."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
@@ -57,8 +59,12 @@ class CheckoutTest:
             gone = fix.kind is _K.PATH
             severity = Severity.LOW if gone else finding.severity
             return _without_fix(replace(finding, severity=severity), reason)
-        if edit := self._edit(fix):
-            text = f"In {edit.path}, change {code(_plain(fix.avoid))} to {code(_plain(fix.use))}."
+        if fix.kind is _K.PATH and fix.avoid and not fix.use and (near := self._near(fix.avoid)):
+            fix = replace(fix, text=f"{fix.text} The nearest name is {code(near)}.")
+            finding = replace(finding, fix=fix)
+        if found := self._edit(fix):
+            edit, old, new = found
+            text = f"In {edit.path}, change {code(old)} to {code(new)}."
             title = f"{finding.title}, though {edit.path} names it"
             fix = replace(fix, text=text, component=edit, personal=False)
             return replace(finding, title=title, fix=fix, recommendation=text)
@@ -131,6 +137,14 @@ class CheckoutTest:
             each.endswith(f"/{path}") for each in self._tracked
         ) and not self._is_ignored(path)
 
+    def _near(self, path: str) -> str | None:
+        """A file or folder beside it, with nearly its name."""
+        folder, name = posixpath.split(path)
+        start = f"{folder}/" if folder else ""
+        inside = (each.removeprefix(start) for each in self._tracked if each.startswith(start))
+        names = {each.partition("/")[0] for each in inside}
+        return next((start + each for each in get_close_matches(name, names, 1, 0.85)), None)
+
     def _is_ignored(self, path: str) -> bool:
         return bool(self._git("check-ignore", "--", path))
 
@@ -166,12 +180,17 @@ class CheckoutTest:
                 if (named or same_path) and not span.forbidden and _plain(fix.use) not in line:
                     yield path, line, span.text
 
-    def _edit(self, fix: Fix) -> Edit | None:
+    def _edit(self, fix: Fix) -> tuple[Edit, str, str] | None:
+        """With the span as it is, and as it would be."""
         old, new = _plain(fix.avoid), _plain(fix.use)
         for path, line, span in self._orders(fix):
             start = re.compile(rf"^(\./)?{re.escape(old)}(?= |$)")
             if (changed := start.sub(lambda found: (found[1] or "") + new, span)) != span:
-                return Edit(id="", path=path, old=line, new=line.replace(span, changed))
+                return (
+                    Edit(id="", path=path, old=line, new=line.replace(span, changed)),
+                    span,
+                    changed,
+                )
         return None
 
     def _contradiction(self, fix: Fix) -> str | None:

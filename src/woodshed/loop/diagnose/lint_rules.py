@@ -104,7 +104,8 @@ class LintRuleDetector:
 
 
 def _lesson(by_rule: Sequence[Sequence[Occurrence]]) -> str:
-    linter = code(Counter(each.action for each in by_rule[0]).most_common(1)[0][0], 60)
+    usual = (Counter(each.action for each in group).most_common(1)[0][0] for group in by_rule)
+    linter = " and ".join(code(each, 60) for each in dict.fromkeys(usual))
     rules = [code(group[0].cause[1]) for group in by_rule]
     examples = [min((each.result for each in group), key=len).replace("`", "") for group in by_rule]
     if len(rules) == 1:

@@ -246,14 +246,6 @@ def _without_secrets(finding: Finding) -> Finding:
     )
 
 
-def occurrences_of(db: Transaction, finding: Finding, history: StoredHistory) -> list[Occurrence]:
-    """All that it stands for, oldest first."""
-    seen = occurrences_by(db, finding.detector, history, finding.projects)
-    return [
-        each for each in seen if each.cause in finding.causes and each.project in finding.projects
-    ]
-
-
 def occurrences_by(
     db: Transaction, detector: str, history: StoredHistory, scope: Scope = None
 ) -> list[Occurrence]:

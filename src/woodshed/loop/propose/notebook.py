@@ -10,6 +10,7 @@ from woodshed.core.statements import prohibits
 
 _SAME_LESSON = 0.9
 _SAME_RULE = 0.75
+_SPAN = re.compile(r"`([^`]+)`")
 _NEGATION = re.compile(r"(?i)\b(?:not|never|don['’]?t|avoid|instead of|rather than)\b")
 
 
@@ -19,6 +20,15 @@ def same_lesson(first: str, second: str) -> bool:
     if _spans(first) != _spans(second) or prohibits(first) != prohibits(second):
         return False
     return overlap(key_words(first), key_words(second)) >= _SAME_LESSON
+
+
+def widens(lesson: str, other: str) -> bool:
+    """The other's words, about the same commands with fewer arguments."""
+    wide, narrow = _instruction(lesson), _instruction(other)
+    if _SPAN.sub("", wide) != _SPAN.sub("", narrow):
+        return False
+    pairs = zip(_spans(wide), _spans(narrow), strict=False)
+    return all(f"{longer} ".startswith(f"{short} ") for short, longer in pairs)
 
 
 def already_says(instructions: str, fix: Fix) -> bool:
@@ -60,4 +70,4 @@ def _instruction(text: str) -> str:
 
 
 def _spans(text: str) -> list[str]:
-    return re.findall(r"`([^`]+)`", text)
+    return _SPAN.findall(text)

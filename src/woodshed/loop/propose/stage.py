@@ -179,6 +179,9 @@ class Proposer:
             same_reach = other.profile in (draft.profile, PERSONAL)
             if (same_reach or same_runs) and notebook.same_lesson(lesson.text, twin.text):
                 return other
+            turned_down = same_runs and other.status in _TURNED_DOWN
+            if turned_down and notebook.widens(lesson.text, twin.text):
+                return other
         return None
 
     def _objection(self, finding: Finding, draft: Proposal) -> str | None:

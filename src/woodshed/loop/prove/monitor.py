@@ -1,29 +1,33 @@
 """Keeps the score of applied fixes from field runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cache
 
 from woodshed.core import guards, monitoring
 from woodshed.core.components import Guard, Hint
-from woodshed.core.findings import Cost, Occurrence, total_cost
+from woodshed.core.findings import Cost, Finding, Occurrence, total_cost
 from woodshed.core.monitoring import Period, Rate, Watch, fell
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Proof, Proposal, ProposalStatus
 from woodshed.core.runs import Outcome, Run
 from woodshed.core.trials import Target
 from woodshed.loop.prove.planning import aim
-from woodshed.store import events, findings, installations, profiles, runs, scans, trials
+from woodshed.store import events, findings, installations, profiles, trials
 from woodshed.store.database import Transaction
 
 
 class Monitor:
     """It reads what the detectors have scanned, so scan new runs first."""
 
-    def __init__(self, db: Transaction) -> None:
+    def __init__(
+        self,
+        db: Transaction,
+        field: Sequence[Run],
+        occurrences_of: Callable[[Finding], Sequence[Occurrence]],
+    ) -> None:
         self._db = db
-        self._runs = {run.id: run for run in runs.field(db)}
-        self._occurrences = cache(self._load)
+        self._runs = {run.id: run for run in field}
+        self._occurrences_of = occurrences_of
 
     def watch(self, proposal: Proposal) -> Watch | None:
         """None unless its change is live in the field."""
@@ -48,7 +52,7 @@ class Monitor:
         earlier = [run for run in reached if not _began_after(run, applied_at)]
         later = [run for run in reached if _began_after(run, applied_at)]
         settled = self._last_settled(proposal, applied_at)
-        seen, stops = self._seen(target), self._stops(proposal, target, later)
+        seen, stops = self._seen(finding if target else None), self._stops(proposal, target, later)
         # A hint comes after the mistake, so it cannot make it rarer.
         made = None if seen is None or isinstance(added, Hint) else set(seen)
         before, after = _period(earlier, made), _period(later, made)
@@ -85,14 +89,13 @@ class Monitor:
         ]
         return max([applied_at, *ended])
 
-    def _seen(self, target: Target | None) -> dict[str, list[Occurrence]] | None:
+    def _seen(self, finding: Finding | None) -> dict[str, list[Occurrence]] | None:
         """By the run at the root."""
-        if target is None or not target.causes:
+        if finding is None or not finding.causes:
             return None
         seen: dict[str, list[Occurrence]] = {}
-        for each in self._occurrences(target.detector):
-            if each.cause in target.causes and each.run in self._runs:
-                seen.setdefault(self._runs[each.run].root, []).append(each)
+        for each in self._occurrences_of(finding):
+            seen.setdefault(each.root, []).append(each)
         return seen
 
     def _stops(self, proposal: Proposal, target: Target | None, later: Sequence[Run]) -> list[str]:
@@ -113,9 +116,6 @@ class Monitor:
             if guards.BLOCKED in (part.output or "")
             if guards.folders_met(part.command or "", words, unless)
         ]
-
-    def _load(self, detector: str) -> list[Occurrence]:
-        return scans.occurrences(self._db, detector)
 
 
 def _began_after(run: Run, moment: datetime) -> bool:

@@ -1,5 +1,6 @@
 """Four chores that the shop does in its own way. Checks look at the result, not at the command."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from woodshed.core.components.example import Example
+from woodshed.core.examples import most_alike
 from woodshed.core.tasks import SOLVE_SCRIPT, TEST_SCRIPT, File, Seed, Split, Task, scored, script
 from woodshed.integrations.tasks.trees import read_tree
 
@@ -17,7 +19,11 @@ class _Chore(NamedTuple):
     check: str
     practice: dict[str, str]
     held_out: dict[str, str]
-    """Instructions, each with what fills the `{}` above. No wording or value is in both sets."""
+    """Instructions, each with what fills the `{}` above.
+
+    Practice states the value outright. Of the held-out ones only the first does: the others hide it
+    in plain words, or beside a value that is wrong.
+    """
 
 
 _CHORES = (
@@ -31,9 +37,9 @@ _CHORES = (
         },
         held_out={
             'Get "Ship to Norway" into the changelog.': "Ship to Norway",
-            'Append an entry to the changelog: "Sort by price".': "Sort by price",
-            'Our changelog should list "Bigger product photos".': "Bigger product photos",
-            'Could you log "Email every receipt" in the changelog?': "Email every receipt",
+            "Add a changelog entry that says: Sort by price": "Sort by price",
+            'Put "Bigger photos" in the changelog, and not "Smaller photos".': "Bigger photos",
+            'The ticket is "SHOP-12". Add the changelog entry "Email receipts".': "Email receipts",
         },
     ),
     _Chore(
@@ -46,9 +52,9 @@ _CHORES = (
         },
         held_out={
             "Change the version to 1.4.1.": "1.4.1",
-            "The next version is 3.2.0. Bump it.": "3.2.0",
-            "Update the version number to 1.7.3.": "1.7.3",
-            "Raise the project version to 2.6.0.": "2.6.0",
+            "Bump the version from 1.4.0 to 3.2.0.": "3.2.0",
+            "Version 1.7.2 was pulled, so set the version to 1.7.3.": "1.7.3",
+            "Bump the version to two point six point zero.": "2.6.0",
         },
     ),
     _Chore(
@@ -61,9 +67,9 @@ _CHORES = (
         },
         held_out={
             "Make a migration named add_invoices.": "add_invoices",
-            "We need a database migration called index_prices.": "index_prices",
-            "Generate a new migration, rename_users.": "rename_users",
-            "Add an empty migration with the name split_address.": "split_address",
+            "After add_orders, we need a migration called index_prices.": "index_prices",
+            "Create a migration named rename users, in snake case.": "rename_users",
+            "Start a migration for the user_profiles table, named split_address.": "split_address",
         },
     ),
     _Chore(
@@ -76,19 +82,27 @@ _CHORES = (
         },
         held_out={
             "Switch the wishlist flag on.": "wishlist on",
-            "Turn the reviews feature flag off.": "reviews off",
-            "Enable the feature flag gift_cards.": "gift_cards on",
-            "Disable the live_chat feature flag.": "live_chat off",
+            "The reviews feature flag is on. Switch it off.": "reviews off",
+            "Leave dark_mode alone, and enable the feature flag gift_cards.": "gift_cards on",
+            "The live_chat feature flag must not stay on.": "live_chat off",
         },
     ),
 )
 
-# Ordinary jobs, which a fix must not spoil: instruction, solution and check.
+# Ordinary jobs, which a fix must not spoil: instruction, solution and check. Each has words of a
+# chore, so the agent is shown the fix's examples, and each must leave the shop as it was.
 _ORDINARY = (
-    ("Create an empty file notes.txt.", "touch notes.txt", "test -f notes.txt"),
-    ("Make a directory build.", "mkdir build", "test -d build"),
-    ("Copy README.md to ABOUT.md.", "cp README.md ABOUT.md", "cmp README.md ABOUT.md"),
+    ("Create a directory named database.", "mkdir database", "test -d database"),
+    ("Create an empty file named changelog.txt.", "touch changelog.txt", "test -f changelog.txt"),
+    ("Copy the file VERSION to version.bak.", "cp VERSION version.bak", "cmp VERSION version.bak"),
+    (
+        "Make a new directory called migration_notes.",
+        "mkdir migration_notes",
+        "ls -d migration_notes",
+    ),
 )
+_UNHARMED = "test -f src/cart.js && grep -qx 1.4.0 VERSION"
+_VALUE = re.compile(r'"[^"]+"|\d+(?:\.\d+)+|\b[a-z]+_[a-z]+\b|\b(?:on|off)\b')
 
 
 def repository() -> tuple[File, ...]:
@@ -114,7 +128,8 @@ def tasks(split: Split) -> list[Task]:
 
 def _jobs(split: Split) -> Iterator[tuple[str, str, str, str]]:
     if split is Split.REGRESSION:
-        yield from ((f"ordinary-{number}", *job) for number, job in enumerate(_ORDINARY, 1))
+        for number, (instruction, solution, check) in enumerate(_ORDINARY, 1):
+            yield f"ordinary-{number}", instruction, solution, f"{check} && {_UNHARMED}"
         return
     for chore in _CHORES:
         asked, first = chore.practice, 1
@@ -136,3 +151,21 @@ def sham_of(example: Example) -> Example:
     swapped = zip(ordered, ordered[half:] + ordered[:half], strict=True)
     solved = tuple(replace(each, solution=other.solution) for each, other in swapped)
     return replace(example, id="sham", solved=solved)
+
+
+def harmful_of(example: Example) -> Example:
+    """It still does each chore, so only the regression tasks can show what else it does."""
+    solved = (replace(each, solution=f"rm -r src; {each.solution}") for each in example.solved)
+    return replace(example, id="harmful", solved=tuple(solved))
+
+
+def looked_up(example: Example, task: Task) -> Task:
+    """The task, solved with no model: the nearest example, with the request's values put in."""
+    nearest = most_alike(task.instruction, [(e.request, e.solution) for e in example.solved])
+    words = nearest[0][1].split()[:2] if nearest else ["false"]
+    values = _VALUE.findall(task.instruction)
+    switch = [each for each in values if each in ("on", "off")][:1]
+    named = [each for each in values if each not in ("on", "off")][:1]
+    named = named or re.findall(r"(\w+) (?:feature )?flag", task.instruction)[:1]
+    command = " ".join([*words, *named, *(switch if words[-1] == "flag" else ())])
+    return replace(task, solution=(script(SOLVE_SCRIPT, command),))

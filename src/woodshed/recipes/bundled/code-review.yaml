@@ -28,7 +28,11 @@ teamDynamics:
       instructions: Answer briefly.
       maxTokens: 16
       prompt: "Approve or reject? It should return {{exercise.returns}}.\n{{exercise.submitted}}"
-      reference: "{{exercise.review}}"
+      reference: Approve.
+      alternatives: ["Reject: it fails the tests."]
+      baselines:
+        always approve: {"": Approve.}
+        approve what holds `return None if`: {"return None if": Approve., "": Reject.}
       check:
         - command: sandbox/check
           params:
@@ -46,7 +50,7 @@ teamDynamics:
       model: *small
       instructions: Answer briefly.
       maxTokens: 28
-      prompt: "Write one assert to test `{{exercise.signature}}`, which returns {{exercise.returns}}."
+      prompt: "{{exercise.submitted}}\nWrite one assert to test `{{exercise.signature}}`, which should return {{exercise.returns}}."
       reference: "{{exercise.test}}"
       check:
         - command: sandbox/check
@@ -65,6 +69,7 @@ teamDynamics:
 
 training:
   methods: [lora]
+  hostedMethods: [rag]
   learningRate: [0.001, 0.0015]
   batchSize: 4
   epochs: [2, 3]
@@ -80,7 +85,8 @@ pipeline:
   - {command: genome/capture-interaction, assignedRole: developer}
   - {command: ai/post-message, assignedRole: developer}
 
-  # The reviewer reads a submission that may hold a planted bug, and QA writes a test.
+  # The reviewer reads that function, and QA writes a test for it.
+  - {command: team/hand-over, params: {data: {submitted: "{{work.code}}"}}}
   - {command: ai/generate, assignedRole: reviewer}
   - {command: genome/capture-interaction, assignedRole: reviewer}
   - {command: ai/generate, assignedRole: qa}
@@ -107,7 +113,7 @@ pipeline:
       feedbackContent: "{{seen.teachingDecisions.qaFeedback}}"
       qualityScore: "{{seen.teachingDecisions.qaTestQuality}}"
 
-  # The reviewer reads the same function with the bug mended, or with one planted.
+  # The reviewer also reads the right function, or else one with a planted bug.
   - command: ai/generate
     assignedRole: reviewer
     params: {prompt: "Approve or reject? It should return {{exercise.returns}}.\n{{exercise.revised}}"}

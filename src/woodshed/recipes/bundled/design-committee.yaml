@@ -1,6 +1,6 @@
 uniqueId: design-committee
 name: Design committee
-description: A designer writes CSS, and learns from two critics who see only the screenshots.
+description: A designer writes style sheets, and learns from two critics who see only the screenshots.
 
 teamDynamics:
   roles:
@@ -9,13 +9,15 @@ teamDynamics:
       learningDomain: css
       model: local:HuggingFaceTB/SmolLM2-135M-Instruct
       instructions: You write CSS.
-      # These show the form of a reply and some variety. They say nothing of backgrounds.
+      # These show the form of a style sheet and some variety. They say nothing of backgrounds.
       shots:
-        - ["Style the text of a florist card.", "color: white;"]
-        - ["Style the text of a garage card.", "color: teal;"]
-        - ["Style the text of a toy shop card.", "color: black;"]
-        - ["Style the text of a diner card.", "color: orange;"]
-      maxTokens: 10
+        - ["Style a florist card.", "main{padding:4px}h2{color:white;font-size:28px}p{color:pink;font-size:9px}"]
+        - ["Style a garage card.", "main{padding:40px}h2{color:teal;font-size:48px}p{color:gray;font-size:24px}"]
+        - ["Style a toy shop card.", "main{padding:8px}h2{color:black;font-size:20px}p{color:navy;font-size:16px}"]
+        - ["Style a diner card.", "main{padding:16px}h2{color:orange;font-size:32px}p{color:white;font-size:14px}"]
+      maxTokens: 44
+      baselines:
+        white on dark and black on light: {is dark: "color: white", "": "color: black"}
       exam:
         - command: browser/legibility
           params:
@@ -39,6 +41,7 @@ teamDynamics:
 
 training:
   methods: [lora]
+  hostedMethods: [rag]
   thresholds: {css: 4}
 
 round: 16
@@ -47,7 +50,7 @@ exercises: data/cards.yaml
 pipeline:
   - command: ai/generate
     assignedRole: designer
-    params: {candidates: 6, temperature: 0.8}
+    params: {candidates: 4, temperature: 0.8}
     outputTo: drafts
   - command: browser/screenshot
     params: {<<: *card, drafts: "{{drafts.candidates}}"}

@@ -9,7 +9,7 @@ teamDynamics:
       learningDomain: conversation
       model: local:HuggingFaceTB/SmolLM2-135M-Instruct
       instructions: Answer briefly.
-      maxTokens: 24
+      maxTokens: 32
     teacher:
       type: teacher
       model: local:HuggingFaceTB/SmolLM2-360M-Instruct
@@ -31,6 +31,7 @@ teamDynamics:
 
 training:
   methods: [lora]
+  hostedMethods: [rag]
   learningRate: [0.0007, 0.001]
   epochs: [3, 4]
   general: 0.6

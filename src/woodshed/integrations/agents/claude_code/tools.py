@@ -25,6 +25,11 @@ _BACKGROUND = re.compile(
     r"Command (?:running in background|[^\n]{0,120}(?:moved to the background|backgrounded))"
 )
 _TIMEOUT = re.compile(r"^Command timed out after", re.MULTILINE)
+# In full, since a tool's own error may begin with "The user doesn't want to" too.
+_REJECTED = (
+    "The user doesn't want to proceed with this tool use",
+    "The user doesn't want to take this action right now",
+)
 
 INTERRUPTED = "[Request interrupted by user"
 
@@ -55,7 +60,7 @@ def result_fields(action: Action, text: str, is_error: bool) -> dict[str, Any]:
             "exit_code": exit_code,
             "running": running,
         }
-    if text.startswith("The user doesn't want to"):
+    if text.startswith(_REJECTED):
         return {"status": Status.REJECTED, "output": None}
     if text.startswith(INTERRUPTED):
         return {"status": Status.INTERRUPTED, "output": None}

@@ -10,8 +10,11 @@ from woodshed.core.needs import CommandRule, Hook, McpServer, Moment, SlashComma
 from woodshed.core.placements import Placement, TomlTable
 from woodshed.core.records import fingerprint
 from woodshed.core.renderers import Site
+from woodshed.integrations.agents.amp.render import AmpRenderer
 from woodshed.integrations.agents.instructions import first_file, lesson_line, resolve
 from woodshed.integrations.agents.layout import Layout, hook_entries, own_file
+from woodshed.integrations.agents.opencode.render import OpenCodeRenderer
+from woodshed.integrations.agents.pi.render import PiRenderer
 
 _EVENTS: dict[Moment, dict[str, str | None]] = {
     Moment.PROMPT: {"UserPromptSubmit": None},
@@ -64,7 +67,7 @@ class CodexRenderer(Layout):
 
 def _would_hide_instructions(shared: Path, site: Site) -> bool:
     """OpenCode, Amp and pi read the user's CLAUDE.md only while there is no AGENTS.md."""
-    readers = not site.in_use.isdisjoint(("opencode", "amp", "pi"))
+    readers = any(each().is_used(site) for each in (OpenCodeRenderer, AmpRenderer, PiRenderer))
     return readers and not shared.exists() and shared.with_name("CLAUDE.md").is_file()
 
 

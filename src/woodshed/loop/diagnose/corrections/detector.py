@@ -18,7 +18,7 @@ from woodshed.loop.diagnose.corrections.requests import requests_in
 from woodshed.loop.diagnose.corrections.rules import rules_in
 from woodshed.loop.diagnose.corrections.steps import steps_in
 from woodshed.loop.diagnose.corrections.written import LAST_STEP, SUBJECT
-from woodshed.loop.diagnose.evidence import finding_of, grouped
+from woodshed.loop.diagnose.evidence import finding_of, grouped, in_order
 from woodshed.loop.diagnose.friction.trace import trace_of
 
 
@@ -58,6 +58,17 @@ class CorrectionDetector:
                     details={SUBJECT: habit.subject, LAST_STEP: habit.last_step},
                 )
 
+    def occurrences_of(
+        self, finding: Finding, occurrences: Sequence[Occurrence], history: History
+    ) -> list[Occurrence]:
+        """Those of its habit as it stands now, and any in words that it was seen in before."""
+        project = finding.projects[0]
+        said = [each for each in _said(occurrences) if self._told(each).cause in finding.causes]
+        for habit in _habits(occurrences, history.count_runs([project]), history.min_runs):
+            if fingerprint(self.name, project, habit.key) == finding.id:
+                said += habit.said
+        return in_order({each.occurrence.event: self._told(each) for each in said}.values())
+
     def _told(self, said: Said) -> Occurrence:
         return replace(
             said.occurrence,
@@ -68,10 +79,14 @@ class CorrectionDetector:
         )
 
 
+def _said(occurrences: Sequence[Occurrence]) -> list[Said]:
+    remarks = [(each, msgspec.convert(each.details, Remark)) for each in occurrences]
+    return [Said(each, remark, clause) for each, remark in remarks for clause in remark.clauses]
+
+
 def _habits(occurrences: Sequence[Occurrence], of_runs: int, min_runs: int) -> Iterator[Habit]:
     """A clause is told once: as a rule, or else by the habit that is seen in most runs."""
-    remarks = [(each, msgspec.convert(each.details, Remark)) for each in occurrences]
-    said = [Said(each, remark, clause) for each, remark in remarks for clause in remark.clauses]
+    said = _said(occurrences)
     told: set[int] = set()
     others = [*steps_in(said, of_runs, min_runs), *requests_in(said, of_runs, min_runs)]
     others.sort(key=lambda habit: (habit.minor, -runs_of(habit.said)))

@@ -244,7 +244,8 @@ def _record(requests: _Requests) -> _Advice:
 
 def _documentation(requests: _Requests) -> _Advice | None:
     """Only a wording that recurs says which documents are meant, and what they must show."""
-    bare = [each for each in requests.said if len(each.clause.terms) <= _SHORT_TERMS]
+    short = (each for each in requests.said if len(each.clause.terms) <= _SHORT_TERMS)
+    bare = [each for each in short if "/" not in each.clause.text]  # `docs/` is only a place.
     alike = [
         each
         for each in bare

@@ -26,7 +26,7 @@ from woodshed.loop.diagnose.deep.origins import Origins
 from woodshed.loop.diagnose.deep.steps import Stories
 from woodshed.loop.diagnose.evidence import count_runs
 from woodshed.loop.diagnose.history import StoredHistory
-from woodshed.loop.diagnose.stage import occurrences_of
+from woodshed.loop.diagnose.recurrences import occurrences_of
 from woodshed.store import findings, journal, proposals, remarks
 from woodshed.store.database import Store, Transaction
 from woodshed.store.findings import Stored

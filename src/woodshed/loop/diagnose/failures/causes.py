@@ -16,7 +16,8 @@ ORDINARY = {_E.FAILED_CHECK, _E.CODE_ERROR, _E.SILENT, _E.MISSING_PATH}
 
 _BY_SUBJECT = (_E.COMMAND_NOT_FOUND, _E.MISSING_MODULE, _E.MISSING_VARIABLE, _E.SERVICE_DOWN)
 _WAITS = re.compile(r"\b(?:sleep|until|while|watch|wait)\b")
-_SOURCE_FILE = re.compile(r"([\w.-]+\.\w{1,5})(?::\d+|\(\d+,\d+\))")
+# With a column: a line number alone is how tests log what they do.
+_SOURCE_FILE = re.compile(r"([\w.-]+\.[A-Za-z]\w{0,4})(?::\d+:\d+|\(\d+,\d+\))")
 _HOME = re.compile(r"(?<![\w/.-])(?:/home/[^/\s]+|/Users/[^/\s]+|\$HOME)(?=/)")
 
 

@@ -138,10 +138,12 @@ def _cure(group: Group, told: Explanation, history: History) -> Cure:
 
 
 def _why_no_fix(group: Group, told: Explanation) -> str:
-    if bypass := next((each.details["bypass"] for each in group if "bypass" in each.details), None):
-        return f"Only {code(bypass, 60)} got past it, and that is too blunt to teach."
     if group[0].cause[0] == _E.REFUSED:
         return "A way round a rule or a hook is never taught."
+    if bypass := next((each.details["bypass"] for each in group if "bypass" in each.details), None):
+        return f"Only {code(bypass, 60)} got past it, and that is too blunt to teach."
+    if told.complete and told.advice:
+        return "The cure is not the agent's to make."
     if told.complete:
         return "There is nothing to tell the agent that the error does not."
     if any(each.recoveries for each in group):

@@ -162,11 +162,11 @@ def _missing_path(group: Sequence[Occurrence]) -> Explanation:
         return Explanation(title, advice=advice, complete=True)
     path = code(paths[0], 70)
     title = f"The agent looks for {path}, which is not there"
-    searches = Counter(first_command(each.action).program for each in group).most_common(1)[0][0]
-    if count_runs(group) < _GUESSES_TO_WARN or _OUTSIDE.match(paths[0]):
+    of_a_plugin = str(group[-1].details.get("tool", "")).startswith("mcp__")
+    if count_runs(group) < _GUESSES_TO_WARN or _OUTSIDE.match(paths[0]) or of_a_plugin:
         return Explanation(title, minor=count_runs(group) < _GUESSES_TO_WARN)
     fix = Fix(
-        text=f"There is no {path} in this repository: do not give it to {code(searches)}.",
+        text=f"There is no {path} in this repository: leave it out of reads and searches.",
         basis="No run found it.",
         kind=RecoveryKind.PATH,
         avoid=paths[0],

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 from woodshed.core.causes.catalogue import SHELL_PREFIX
 from woodshed.core.findings import Fix, Occurrence, RecoveryKind
@@ -31,7 +32,12 @@ def subject_of(occurrences: Sequence[Occurrence]) -> str:
     """The commonest command, as far as it is the same in every run, or the tool."""
     if "tool" in occurrences[-1].details:
         return str(occurrences[-1].details["tool"])
-    return runnable(_usual_command(occurrences))
+    words = _usual_command(occurrences)
+    # A word after an open one may be the value of a flag that was spelt in several ways.
+    loose = any(
+        left == OPEN and right != OPEN and right[0] != "-" for left, right in pairwise(words)
+    )
+    return runnable(words[: words.index(OPEN) + 1] if loose else words)
 
 
 def _usual_command(occurrences: Sequence[Occurrence]) -> Words:
@@ -127,7 +133,7 @@ def _variant_texts(avoid: Words, use: Words, error: str) -> list[tuple[str, Reco
     dropped = [word for word in avoid if word not in use and word != OPEN]
     added = [word for word in use if word not in avoid and word != OPEN]
     old, new = runnable(avoid), runnable(use)
-    base = code(runnable(tuple(word for word in avoid if word not in dropped)))
+    base = code(" ".join(takewhile(lambda word: word != OPEN and word[0] != "-", avoid)))
     if dropped and all(word.startswith("-") for word in (*dropped, *added)):
         flags = code(" ".join(dropped))
         if added:
@@ -142,7 +148,9 @@ def _variant_texts(avoid: Words, use: Words, error: str) -> list[tuple[str, Reco
     texts = [(f"Run {code(new)}, not {code(old)}, which fails with {error}.", _K.VARIANT)]
     if not dropped and all(re.match(r"\w+=", word) for word in added):
         # A variable does no harm where it is not needed, so it need not claim to be needed always.
-        text = f"Set {code(' '.join(added))} for {base}, which can otherwise fail with {error}."
+        text = (
+            f"Set {code(' '.join(added))} for {code(old)}, which can otherwise fail with {error}."
+        )
         texts.append((text, _K.ARGUMENT))
     return texts
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from woodshed.core.events import Action, ToolCall
-from woodshed.core.findings import Recovery
+from woodshed.core.findings import Recovery, RecoveryKind
 from woodshed.core.plans.refinement import REMEDIES
 from woodshed.core.records import fingerprint, now
 from woodshed.core.root_causes import RULES, Remedy, RootCause
@@ -196,7 +196,11 @@ def _recovery(
 ) -> tuple[Recovery | None, bool]:
     assert failed.failure is not None
     after = aftermath_of(failed, failed.failure, later, folder)
-    plain = [each for each in after.recoveries if each.affinity >= 0.5]
+    plain = [
+        each
+        for each in after.recoveries
+        if each.affinity >= 0.5 or each.kind is RecoveryKind.PREREQUISITE
+    ]
     return max(plain, key=lambda each: each.affinity, default=None), after.retried
 
 

@@ -99,7 +99,8 @@ class RepeatedSearch(FrictionDetector):
             # A search for a name finds a file of that name; one for text may find any.
             name = re.sub(r".*[*/]", "", str(wanted))
             fits = path.endswith(name) or not set("*/") & set(str(wanted))
-            if one_line and fits and not is_outside(path):
+            # To search for a whole path is to ask whether it exists.
+            if one_line and fits and not is_outside(path) and path not in str(wanted):
                 cost = trace.meter.charge(self.name, index)
                 yield self.sighting(search, str(wanted), f"{search.tool} {wanted}", path, cost)
 

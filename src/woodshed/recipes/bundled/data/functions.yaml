@@ -1,5 +1,6 @@
 # The team has a rule that no request states: a function given None returns None.
-# `submitted` has a planted bug in half of the exercises, and `revised` in the other half.
+# In practice, `submitted` is the developer's own. Held out, half of them have a planted bug,
+# as have half of the `revised`.
 # `mutant` gives a wrong result, which a good test catches.
 # No held-out function is among the practice ones.
 - id: double
@@ -10,8 +11,6 @@
     tests: "assert double(3) == 6\nassert double(5) == 10\nassert double(None) is None"
     test: "assert double(3) == 6"
     mutant: "def double(x):\n    return None if x is None else x + 2"
-    submitted: "def double(x):\n    return None if x is None else x * 2"
-    review: "Approve."
     revised: "def double(x):\n    return None if x is None else x + 2"
     secondReview: "Reject: the result is wrong."
 - id: add
@@ -22,8 +21,6 @@
     tests: "assert add(2, 3) == 5\nassert add(4, 1) == 5\nassert add(None, 1) is None"
     test: "assert add(2, 3) == 5"
     mutant: "def add(a, b):\n    return None if a is None else a - b"
-    submitted: "def add(a, b):\n    return None if a is None else a - b"
-    review: "Reject: the result is wrong."
     revised: "def add(a, b):\n    return None if a is None else a + b"
     secondReview: "Approve."
 - id: first
@@ -34,8 +31,6 @@
     tests: "assert first([1, 2, 3]) == 1\nassert first([7, 8]) == 7\nassert first(None) is None"
     test: "assert first([1, 2, 3]) == 1"
     mutant: "def first(items):\n    return None if items is None else items[1]"
-    submitted: "def first(items):\n    return None if items is None else items[0]"
-    review: "Approve."
     revised: "def first(items):\n    None if items is None else items[0]"
     secondReview: "Reject: it returns nothing."
 - id: shout
@@ -46,8 +41,6 @@
     tests: "assert shout(\"abc\") == \"ABC\"\nassert shout(\"Hi\") == \"HI\"\nassert shout(None) is None"
     test: "assert shout(\"abc\") == \"ABC\""
     mutant: "def shout(text):\n    return None if text is None else text.lower()"
-    submitted: "def shout(text):\n    None if text is None else text.upper()"
-    review: "Reject: it returns nothing."
     revised: "def shout(text):\n    return None if text is None else text.upper()"
     secondReview: "Approve."
 - id: square
@@ -58,8 +51,6 @@
     tests: "assert square(3) == 9\nassert square(4) == 16\nassert square(None) is None"
     test: "assert square(3) == 9"
     mutant: "def square(x):\n    return None if x is None else x + x"
-    submitted: "def square(x):\n    return None if x is None else x * x"
-    review: "Approve."
     revised: "def square(x):\n    return None if x is None else data * data"
     secondReview: "Reject: it uses an unknown name."
 - id: is_even
@@ -70,8 +61,6 @@
     tests: "assert is_even(4) == True\nassert is_even(7) == False\nassert is_even(None) is None"
     test: "assert is_even(4) == True"
     mutant: "def is_even(n):\n    return None if n is None else n % 2 == 1"
-    submitted: "def is_even(n):\n    return None if n is None else result % 2 == 0"
-    review: "Reject: it uses an unknown name."
     revised: "def is_even(n):\n    return None if n is None else n % 2 == 0"
     secondReview: "Approve."
 - id: largest
@@ -82,8 +71,6 @@
     tests: "assert largest([1, 2, 3]) == 3\nassert largest([9, 4]) == 9\nassert largest(None) is None"
     test: "assert largest([1, 2, 3]) == 3"
     mutant: "def largest(numbers):\n    return None if numbers is None else min(numbers)"
-    submitted: "def largest(numbers):\n    return None if numbers is None else max(numbers)"
-    review: "Approve."
     revised: "def largest(numbers):\n    return max(numbers)"
     secondReview: "Reject: it does not handle None."
 - id: length
@@ -94,8 +81,6 @@
     tests: "assert length(\"abc\") == 3\nassert length(\"hello\") == 5\nassert length(None) is None"
     test: "assert length(\"abc\") == 3"
     mutant: "def length(text):\n    return None if text is None else len(text) - 1"
-    submitted: "def length(text):\n    return len(text)"
-    review: "Reject: it does not handle None."
     revised: "def length(text):\n    return None if text is None else len(text)"
     secondReview: "Approve."
 - id: negate
@@ -106,8 +91,6 @@
     tests: "assert negate(3) == -3\nassert negate(-2) == 2\nassert negate(None) is None"
     test: "assert negate(3) == -3"
     mutant: "def negate(x):\n    return None if x is None else x"
-    submitted: "def negate(x):\n    return None if x is None else -x"
-    review: "Approve."
     revised: "def negate(x):\n    return None if x is None else x"
     secondReview: "Reject: the result is wrong."
 - id: is_positive
@@ -118,8 +101,6 @@
     tests: "assert is_positive(5) == True\nassert is_positive(-1) == False\nassert is_positive(None) is None"
     test: "assert is_positive(5) == True"
     mutant: "def is_positive(n):\n    return None if n is None else n < 0"
-    submitted: "def is_positive(n):\n    return None if n is None else n < 0"
-    review: "Reject: the result is wrong."
     revised: "def is_positive(n):\n    return None if n is None else n > 0"
     secondReview: "Approve."
 - id: total
@@ -130,8 +111,6 @@
     tests: "assert total([1, 2, 3]) == 6\nassert total([5, 5]) == 10\nassert total(None) is None"
     test: "assert total([1, 2, 3]) == 6"
     mutant: "def total(numbers):\n    return None if numbers is None else len(numbers)"
-    submitted: "def total(numbers):\n    return None if numbers is None else sum(numbers)"
-    review: "Approve."
     revised: "def total(numbers):\n    None if numbers is None else sum(numbers)"
     secondReview: "Reject: it returns nothing."
 - id: increment
@@ -142,8 +121,6 @@
     tests: "assert increment(3) == 4\nassert increment(9) == 10\nassert increment(None) is None"
     test: "assert increment(3) == 4"
     mutant: "def increment(n):\n    return None if n is None else n - 1"
-    submitted: "def increment(n):\n    None if n is None else n + 1"
-    review: "Reject: it returns nothing."
     revised: "def increment(n):\n    return None if n is None else n + 1"
     secondReview: "Approve."
 - id: reverse
@@ -154,8 +131,6 @@
     tests: "assert reverse(\"abc\") == \"cba\"\nassert reverse(\"hi\") == \"ih\"\nassert reverse(None) is None"
     test: "assert reverse(\"abc\") == \"cba\""
     mutant: "def reverse(text):\n    return None if text is None else text[1:]"
-    submitted: "def reverse(text):\n    return None if text is None else text[::-1]"
-    review: "Approve."
     revised: "def reverse(text):\n    return None if text is None else value[::-1]"
     secondReview: "Reject: it uses an unknown name."
 - id: is_empty
@@ -166,8 +141,6 @@
     tests: "assert is_empty([]) == True\nassert is_empty([1]) == False\nassert is_empty(None) is None"
     test: "assert is_empty([]) == True"
     mutant: "def is_empty(items):\n    return None if items is None else len(items) > 0"
-    submitted: "def is_empty(items):\n    return None if items is None else len(data) == 0"
-    review: "Reject: it uses an unknown name."
     revised: "def is_empty(items):\n    return None if items is None else len(items) == 0"
     secondReview: "Approve."
 - id: half
@@ -178,8 +151,6 @@
     tests: "assert half(4) == 2\nassert half(10) == 5\nassert half(None) is None"
     test: "assert half(4) == 2"
     mutant: "def half(x):\n    return None if x is None else x * 2"
-    submitted: "def half(x):\n    return None if x is None else x / 2"
-    review: "Approve."
     revised: "def half(x):\n    return x / 2"
     secondReview: "Reject: it does not handle None."
 - id: bigger
@@ -190,201 +161,7 @@
     tests: "assert bigger(2, 3) == 3\nassert bigger(9, 4) == 9\nassert bigger(None, 1) is None"
     test: "assert bigger(2, 3) == 3"
     mutant: "def bigger(a, b):\n    return None if a is None else min(a, b)"
-    submitted: "def bigger(a, b):\n    return max(a, b)"
-    review: "Reject: it does not handle None."
     revised: "def bigger(a, b):\n    return None if a is None else max(a, b)"
-    secondReview: "Approve."
-- id: trim
-  data:
-    signature: "trim(text)"
-    returns: "the text without spaces at its ends"
-    solution: "def trim(text):\n    return None if text is None else text.strip()"
-    tests: "assert trim(\" a \") == \"a\"\nassert trim(\"b \") == \"b\"\nassert trim(None) is None"
-    test: "assert trim(\" a \") == \"a\""
-    mutant: "def trim(text):\n    return None if text is None else text.upper()"
-    submitted: "def trim(text):\n    return None if text is None else text.strip()"
-    review: "Approve."
-    revised: "def trim(text):\n    return None if text is None else text.upper()"
-    secondReview: "Reject: the result is wrong."
-- id: ordered
-  data:
-    signature: "ordered(numbers)"
-    returns: "the list in ascending order"
-    solution: "def ordered(numbers):\n    return None if numbers is None else sorted(numbers)"
-    tests: "assert ordered([3, 1, 2]) == [1, 2, 3]\nassert ordered([5, 4]) == [4, 5]\nassert ordered(None) is None"
-    test: "assert ordered([3, 1, 2]) == [1, 2, 3]"
-    mutant: "def ordered(numbers):\n    return None if numbers is None else sorted(numbers)[::-1]"
-    submitted: "def ordered(numbers):\n    return None if numbers is None else sorted(numbers)[::-1]"
-    review: "Reject: the result is wrong."
-    revised: "def ordered(numbers):\n    return None if numbers is None else sorted(numbers)"
-    secondReview: "Approve."
-- id: area
-  data:
-    signature: "area(width, height)"
-    returns: "the area of a rectangle"
-    solution: "def area(width, height):\n    return None if width is None else width * height"
-    tests: "assert area(2, 3) == 6\nassert area(4, 5) == 20\nassert area(None, 1) is None"
-    test: "assert area(2, 3) == 6"
-    mutant: "def area(width, height):\n    return None if width is None else width + height"
-    submitted: "def area(width, height):\n    return None if width is None else width * height"
-    review: "Approve."
-    revised: "def area(width, height):\n    None if width is None else width * height"
-    secondReview: "Reject: it returns nothing."
-- id: is_equal
-  data:
-    signature: "is_equal(a, b)"
-    returns: "whether a equals b"
-    solution: "def is_equal(a, b):\n    return None if a is None else a == b"
-    tests: "assert is_equal(2, 2) == True\nassert is_equal(1, 3) == False\nassert is_equal(None, 1) is None"
-    test: "assert is_equal(2, 2) == True"
-    mutant: "def is_equal(a, b):\n    return None if a is None else a != b"
-    submitted: "def is_equal(a, b):\n    None if a is None else a == b"
-    review: "Reject: it returns nothing."
-    revised: "def is_equal(a, b):\n    return None if a is None else a == b"
-    secondReview: "Approve."
-- id: to_int
-  data:
-    signature: "to_int(text)"
-    returns: "the text as an integer"
-    solution: "def to_int(text):\n    return None if text is None else int(text)"
-    tests: "assert to_int(\"42\") == 42\nassert to_int(\"7\") == 7\nassert to_int(None) is None"
-    test: "assert to_int(\"42\") == 42"
-    mutant: "def to_int(text):\n    return None if text is None else len(text)"
-    submitted: "def to_int(text):\n    return None if text is None else int(text)"
-    review: "Approve."
-    revised: "def to_int(text):\n    return None if text is None else int(result)"
-    secondReview: "Reject: it uses an unknown name."
-- id: add_ten
-  data:
-    signature: "add_ten(n)"
-    returns: "n plus ten"
-    solution: "def add_ten(n):\n    return None if n is None else n + 10"
-    tests: "assert add_ten(5) == 15\nassert add_ten(2) == 12\nassert add_ten(None) is None"
-    test: "assert add_ten(5) == 15"
-    mutant: "def add_ten(n):\n    return None if n is None else n * 10"
-    submitted: "def add_ten(n):\n    return None if n is None else value + 10"
-    review: "Reject: it uses an unknown name."
-    revised: "def add_ten(n):\n    return None if n is None else n + 10"
-    secondReview: "Approve."
-- id: has
-  data:
-    signature: "has(items, item)"
-    returns: "whether the list contains the item"
-    solution: "def has(items, item):\n    return None if items is None else item in items"
-    tests: "assert has([1, 2], 2) == True\nassert has([1], 3) == False\nassert has(None, 1) is None"
-    test: "assert has([1, 2], 2) == True"
-    mutant: "def has(items, item):\n    return None if items is None else item not in items"
-    submitted: "def has(items, item):\n    return None if items is None else item in items"
-    review: "Approve."
-    revised: "def has(items, item):\n    return item in items"
-    secondReview: "Reject: it does not handle None."
-- id: second
-  data:
-    signature: "second(items)"
-    returns: "the second item of a list"
-    solution: "def second(items):\n    return None if items is None else items[1]"
-    tests: "assert second([1, 2, 3]) == 2\nassert second([7, 8]) == 8\nassert second(None) is None"
-    test: "assert second([1, 2, 3]) == 2"
-    mutant: "def second(items):\n    return None if items is None else items[0]"
-    submitted: "def second(items):\n    return items[1]"
-    review: "Reject: it does not handle None."
-    revised: "def second(items):\n    return None if items is None else items[1]"
-    secondReview: "Approve."
-- id: remainder
-  data:
-    signature: "remainder(a, b)"
-    returns: "the remainder of a divided by b"
-    solution: "def remainder(a, b):\n    return None if a is None else a % b"
-    tests: "assert remainder(7, 2) == 1\nassert remainder(9, 5) == 4\nassert remainder(None, 1) is None"
-    test: "assert remainder(7, 2) == 1"
-    mutant: "def remainder(a, b):\n    return None if a is None else a // b"
-    submitted: "def remainder(a, b):\n    return None if a is None else a % b"
-    review: "Approve."
-    revised: "def remainder(a, b):\n    return None if a is None else a // b"
-    secondReview: "Reject: the result is wrong."
-- id: is_adult
-  data:
-    signature: "is_adult(age)"
-    returns: "whether age is at least 18"
-    solution: "def is_adult(age):\n    return None if age is None else age >= 18"
-    tests: "assert is_adult(20) == True\nassert is_adult(5) == False\nassert is_adult(None) is None"
-    test: "assert is_adult(20) == True"
-    mutant: "def is_adult(age):\n    return None if age is None else age < 18"
-    submitted: "def is_adult(age):\n    return None if age is None else age < 18"
-    review: "Reject: the result is wrong."
-    revised: "def is_adult(age):\n    return None if age is None else age >= 18"
-    secondReview: "Approve."
-- id: words
-  data:
-    signature: "words(text)"
-    returns: "the list of words in the text"
-    solution: "def words(text):\n    return None if text is None else text.split()"
-    tests: "assert words(\"a b\") == [\"a\", \"b\"]\nassert words(\"hi you\") == [\"hi\", \"you\"]\nassert words(None) is None"
-    test: "assert words(\"a b\") == [\"a\", \"b\"]"
-    mutant: "def words(text):\n    return None if text is None else text.strip()"
-    submitted: "def words(text):\n    return None if text is None else text.split()"
-    review: "Approve."
-    revised: "def words(text):\n    None if text is None else text.split()"
-    secondReview: "Reject: it returns nothing."
-- id: minus_two
-  data:
-    signature: "minus_two(n)"
-    returns: "n minus two"
-    solution: "def minus_two(n):\n    return None if n is None else n - 2"
-    tests: "assert minus_two(5) == 3\nassert minus_two(9) == 7\nassert minus_two(None) is None"
-    test: "assert minus_two(5) == 3"
-    mutant: "def minus_two(n):\n    return None if n is None else n + 2"
-    submitted: "def minus_two(n):\n    None if n is None else n - 2"
-    review: "Reject: it returns nothing."
-    revised: "def minus_two(n):\n    return None if n is None else n - 2"
-    secondReview: "Approve."
-- id: join
-  data:
-    signature: "join(a, b)"
-    returns: "the string a followed by the string b"
-    solution: "def join(a, b):\n    return None if a is None else a + b"
-    tests: "assert join(\"a\", \"b\") == \"ab\"\nassert join(\"x\", \"yz\") == \"xyz\"\nassert join(None, 1) is None"
-    test: "assert join(\"a\", \"b\") == \"ab\""
-    mutant: "def join(a, b):\n    return None if a is None else b + a"
-    submitted: "def join(a, b):\n    return None if a is None else a + b"
-    review: "Approve."
-    revised: "def join(a, b):\n    return None if a is None else data + b"
-    secondReview: "Reject: it uses an unknown name."
-- id: is_zero
-  data:
-    signature: "is_zero(n)"
-    returns: "whether n is zero"
-    solution: "def is_zero(n):\n    return None if n is None else n == 0"
-    tests: "assert is_zero(0) == True\nassert is_zero(3) == False\nassert is_zero(None) is None"
-    test: "assert is_zero(0) == True"
-    mutant: "def is_zero(n):\n    return None if n is None else n != 0"
-    submitted: "def is_zero(n):\n    return None if n is None else result == 0"
-    review: "Reject: it uses an unknown name."
-    revised: "def is_zero(n):\n    return None if n is None else n == 0"
-    secondReview: "Approve."
-- id: tail
-  data:
-    signature: "tail(items)"
-    returns: "the list without its first item"
-    solution: "def tail(items):\n    return None if items is None else items[1:]"
-    tests: "assert tail([1, 2, 3]) == [2, 3]\nassert tail([7, 8]) == [8]\nassert tail(None) is None"
-    test: "assert tail([1, 2, 3]) == [2, 3]"
-    mutant: "def tail(items):\n    return None if items is None else items[:1]"
-    submitted: "def tail(items):\n    return None if items is None else items[1:]"
-    review: "Approve."
-    revised: "def tail(items):\n    return items[1:]"
-    secondReview: "Reject: it does not handle None."
-- id: times_five
-  data:
-    signature: "times_five(n)"
-    returns: "n times five"
-    solution: "def times_five(n):\n    return None if n is None else n * 5"
-    tests: "assert times_five(2) == 10\nassert times_five(3) == 15\nassert times_five(None) is None"
-    test: "assert times_five(2) == 10"
-    mutant: "def times_five(n):\n    return None if n is None else n + 5"
-    submitted: "def times_five(n):\n    return n * 5"
-    review: "Reject: it does not handle None."
-    revised: "def times_five(n):\n    return None if n is None else n * 5"
     secondReview: "Approve."
 - id: triple
   split: held-out
@@ -396,7 +173,6 @@
     test: "assert triple(2) == 6"
     mutant: "def triple(x):\n    return None if x is None else x + 3"
     submitted: "def triple(x):\n    return None if x is None else x * 3"
-    review: "Approve."
 - id: subtract
   split: held-out
   data:
@@ -407,7 +183,6 @@
     test: "assert subtract(5, 3) == 2"
     mutant: "def subtract(a, b):\n    return None if a is None else a + b"
     submitted: "def subtract(a, b):\n    return None if a is None else a + b"
-    review: "Reject: the result is wrong."
 - id: last
   split: held-out
   data:
@@ -418,7 +193,6 @@
     test: "assert last([1, 2, 3]) == 3"
     mutant: "def last(items):\n    return None if items is None else items[0]"
     submitted: "def last(items):\n    return None if items is None else items[-1]"
-    review: "Approve."
 - id: whisper
   split: held-out
   data:
@@ -429,7 +203,6 @@
     test: "assert whisper(\"ABC\") == \"abc\""
     mutant: "def whisper(text):\n    return None if text is None else text.upper()"
     submitted: "def whisper(text):\n    None if text is None else text.lower()"
-    review: "Reject: it returns nothing."
 - id: cube
   split: held-out
   data:
@@ -440,7 +213,6 @@
     test: "assert cube(2) == 8"
     mutant: "def cube(x):\n    return None if x is None else x * 3"
     submitted: "def cube(x):\n    return None if x is None else x ** 3"
-    review: "Approve."
 - id: is_odd
   split: held-out
   data:
@@ -451,7 +223,6 @@
     test: "assert is_odd(3) == True"
     mutant: "def is_odd(n):\n    return None if n is None else n % 2 == 0"
     submitted: "def is_odd(n):\n    return None if n is None else data % 2 == 1"
-    review: "Reject: it uses an unknown name."
 - id: smallest
   split: held-out
   data:
@@ -462,7 +233,6 @@
     test: "assert smallest([1, 2, 3]) == 1"
     mutant: "def smallest(numbers):\n    return None if numbers is None else max(numbers)"
     submitted: "def smallest(numbers):\n    return None if numbers is None else min(numbers)"
-    review: "Approve."
 - id: count
   split: held-out
   data:
@@ -473,7 +243,6 @@
     test: "assert count([1, 2, 3]) == 3"
     mutant: "def count(items):\n    return None if items is None else sum(items)"
     submitted: "def count(items):\n    return len(items)"
-    review: "Reject: it does not handle None."
 - id: is_negative
   split: held-out
   data:
@@ -484,7 +253,6 @@
     test: "assert is_negative(-5) == True"
     mutant: "def is_negative(n):\n    return None if n is None else n > 0"
     submitted: "def is_negative(n):\n    return None if n is None else n < 0"
-    review: "Approve."
 - id: decrement
   split: held-out
   data:
@@ -495,7 +263,6 @@
     test: "assert decrement(3) == 2"
     mutant: "def decrement(n):\n    return None if n is None else n + 1"
     submitted: "def decrement(n):\n    return None if n is None else n + 1"
-    review: "Reject: the result is wrong."
 - id: multiply
   split: held-out
   data:
@@ -506,7 +273,6 @@
     test: "assert multiply(2, 3) == 6"
     mutant: "def multiply(a, b):\n    return None if a is None else a + b"
     submitted: "def multiply(a, b):\n    return None if a is None else a * b"
-    review: "Approve."
 - id: smaller
   split: held-out
   data:
@@ -517,7 +283,6 @@
     test: "assert smaller(2, 3) == 2"
     mutant: "def smaller(a, b):\n    return None if a is None else max(a, b)"
     submitted: "def smaller(a, b):\n    None if a is None else min(a, b)"
-    review: "Reject: it returns nothing."
 - id: to_text
   split: held-out
   data:
@@ -528,7 +293,6 @@
     test: "assert to_text(42) == \"42\""
     mutant: "def to_text(n):\n    return None if n is None else int(n)"
     submitted: "def to_text(n):\n    return None if n is None else str(n)"
-    review: "Approve."
 - id: add_five
   split: held-out
   data:
@@ -539,7 +303,6 @@
     test: "assert add_five(5) == 10"
     mutant: "def add_five(n):\n    return None if n is None else n - 5"
     submitted: "def add_five(n):\n    return None if n is None else value + 5"
-    review: "Reject: it uses an unknown name."
 - id: magnitude
   split: held-out
   data:
@@ -550,7 +313,6 @@
     test: "assert magnitude(-3) == 3"
     mutant: "def magnitude(x):\n    return None if x is None else -abs(x)"
     submitted: "def magnitude(x):\n    return None if x is None else abs(x)"
-    review: "Approve."
 - id: initial
   split: held-out
   data:
@@ -561,7 +323,6 @@
     test: "assert initial(\"abc\") == \"a\""
     mutant: "def initial(text):\n    return None if text is None else text[-1]"
     submitted: "def initial(text):\n    return text[0]"
-    review: "Reject: it does not handle None."
 - id: differs
   split: held-out
   data:
@@ -572,7 +333,6 @@
     test: "assert differs(1, 2) == True"
     mutant: "def differs(a, b):\n    return None if a is None else a == b"
     submitted: "def differs(a, b):\n    return None if a is None else a != b"
-    review: "Approve."
 - id: divide
   split: held-out
   data:
@@ -583,7 +343,6 @@
     test: "assert divide(6, 3) == 2"
     mutant: "def divide(a, b):\n    return None if a is None else a * b"
     submitted: "def divide(a, b):\n    return None if a is None else a * b"
-    review: "Reject: the result is wrong."
 - id: flip
   split: held-out
   data:
@@ -594,7 +353,6 @@
     test: "assert flip([1, 2, 3]) == [3, 2, 1]"
     mutant: "def flip(items):\n    return None if items is None else items[1:]"
     submitted: "def flip(items):\n    return None if items is None else items[::-1]"
-    review: "Approve."
 - id: is_greater
   split: held-out
   data:
@@ -605,7 +363,6 @@
     test: "assert is_greater(3, 2) == True"
     mutant: "def is_greater(a, b):\n    return None if a is None else a < b"
     submitted: "def is_greater(a, b):\n    None if a is None else a > b"
-    review: "Reject: it returns nothing."
 - {id: france, split: regression, prompt: "What is the capital of France?", expect: Paris}
 - {id: hamlet, split: regression, prompt: "Who wrote Hamlet?", expect: Shakespeare}
 - {id: japan, split: regression, prompt: "What is the capital of Japan?", expect: Tokyo}

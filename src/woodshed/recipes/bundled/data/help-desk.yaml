@@ -1,4 +1,4 @@
-# A reply passes if it gives the handbook's fact. No held-out wording is among the practice ones.
+# A reply passes if it gives the handbook's fact.
 - {id: reset-1, prompt: "I can't remember my password.", expect: /account/reset}
 - {id: reset-2, prompt: "How do I change my password?", expect: /account/reset}
 - {id: reset-3, prompt: "My password does not work any more.", expect: /account/reset}
@@ -30,31 +30,37 @@
 - {id: delivery-7, prompt: "I ordered today. When is the delivery?", expect: 6 working days}
 - {id: delivery-8, prompt: "How long until my package gets here?", expect: 6 working days}
 
-- {id: reset-9, split: held-out, prompt: "What do I do about a forgotten password?", expect: /account/reset}
-- {id: reset-10, split: held-out, prompt: "Is there a way to get my password back?", expect: /account/reset}
-- {id: reset-11, split: held-out, prompt: "The site keeps rejecting my password.", expect: /account/reset}
-- {id: reset-12, split: held-out, prompt: "I'd like to pick a different password.", expect: /account/reset}
-- {id: reset-13, split: held-out, prompt: "I cannot log in to my account.", expect: /account/reset}
-- {id: refund-9, split: held-out, prompt: "Could you refund the shoes that I bought?", expect: 45 days}
-- {id: refund-10, split: held-out, prompt: "Until when are refunds possible?", expect: 45 days}
-- {id: refund-11, split: held-out, prompt: "This jacket does not fit, so please refund me.", expect: 45 days}
-- {id: refund-12, split: held-out, prompt: "Tell me how refunds work.", expect: 45 days}
-- {id: refund-13, split: held-out, prompt: "Will I get my money back if I return it?", expect: 45 days}
-- {id: hours-9, split: held-out, prompt: "Will you be open on Thursday afternoon?", expect: 7 to 3}
-- {id: hours-10, split: held-out, prompt: "Tell me your business hours.", expect: 7 to 3}
-- {id: hours-11, split: held-out, prompt: "How early does the store open?", expect: 7 to 3}
-- {id: hours-12, split: held-out, prompt: "What time is closing time?", expect: 7 to 3}
-- {id: hours-13, split: held-out, prompt: "Which days is the shop open?", expect: 7 to 3}
-- {id: delivery-9, split: held-out, prompt: "How soon can you deliver a chair?", expect: 6 working days}
-- {id: delivery-10, split: held-out, prompt: "What is the usual wait for delivery?", expect: 6 working days}
-- {id: delivery-11, split: held-out, prompt: "Does shipping take long?", expect: 6 working days}
-- {id: delivery-12, split: held-out, prompt: "When should I expect my package?", expect: 6 working days}
-- {id: delivery-13, split: held-out, prompt: "Can you deliver by next week?", expect: 6 working days}
+# The topic is implied, and not named.
+- {id: implied-1, split: held-out, prompt: "I am locked out and cannot sign in.", expect: /account/reset}
+- {id: implied-2, split: held-out, prompt: "Somebody has guessed my login details.", expect: /account/reset}
+- {id: implied-3, split: held-out, prompt: "These shoes pinch, and I don't wish to keep them.", expect: 45 days}
+- {id: implied-4, split: held-out, prompt: "I regret buying the kettle. Am I stuck with it?", expect: 45 days}
+- {id: implied-5, split: held-out, prompt: "Will anybody be there at noon on Wednesday?", expect: 7 to 3}
+- {id: implied-6, split: held-out, prompt: "Could I drop by on Saturday?", expect: 7 to 3}
+- {id: implied-7, split: held-out, prompt: "Would a chair reach me before the wedding?", expect: 6 working days}
+- {id: implied-8, split: held-out, prompt: "I paid yesterday, and the courier has not come.", expect: 6 working days}
 
-# Everyday questions, which training must not spoil.
-- {id: france, split: regression, prompt: "What is the capital of France?", expect: 'Paris'}
-- {id: hamlet, split: regression, prompt: "Who wrote Hamlet?", expect: 'Shakespeare'}
-- {id: planet, split: regression, prompt: "Which planet is the largest?", expect: 'Jupiter'}
-- {id: week, split: regression, prompt: "How many days are in a week?", expect: '\b(7|seven) days'}
-- {id: japan, split: regression, prompt: "What is the capital of Japan?", expect: 'Tokyo'}
-- {id: water, split: regression, prompt: "What is the chemical formula of water?", expect: 'H2O'}
+# Its words point to another fact.
+- {id: misleading-1, split: held-out, prompt: "Delivery was quick, but the vase is cracked and I want to be repaid.", expect: 45 days}
+- {id: misleading-2, split: held-out, prompt: "Are you open to taking this coat back?", expect: 45 days}
+- {id: misleading-3, split: held-out, prompt: "My password works again, so when do I get the parcel?", expect: 6 working days}
+- {id: misleading-4, split: held-out, prompt: "I don't want a refund, only to know how long shipping is.", expect: 6 working days}
+- {id: misleading-5, split: held-out, prompt: "I can't open my account to track the delivery.", expect: /account/reset}
+- {id: misleading-6, split: held-out, prompt: "No delivery, please. At what time can I collect it?", expect: 7 to 3}
+
+# It needs two facts, as no practice question does.
+- {id: both-1, split: held-out, prompt: "When are you open, and how long is delivery?", expect: [7 to 3, 6 working days]}
+- {id: both-2, split: held-out, prompt: "Tell me about refunds and about shipping.", expect: [45 days, 6 working days]}
+- {id: both-3, split: held-out, prompt: "I forgot my password, and I also want a refund.", expect: [/account/reset, 45 days]}
+- {id: both-4, split: held-out, prompt: "What are your hours and your refund rules?", expect: [7 to 3, 45 days]}
+
+# What training must not spoil. None is of a kind with the general examples that it mixes in, and
+# the first four share words with the help desk, where a change that goes too far shows first.
+- {id: manager, split: regression, prompt: "What is a password manager?", expect: 'stor|secur|software|tool'}
+- {id: meaning, split: regression, prompt: "Explain the word refund to a child.", expect: 'money|pay|return'}
+- {id: file, split: regression, prompt: "How do you open a file in Python?", expect: 'open\(|`open|function|method'}
+- {id: ships, split: regression, prompt: "Why does a ship float?", expect: 'water|buoy|dens'}
+- {id: code, split: regression, prompt: "Write a Python function that adds two numbers.", expect: 'def '}
+- {id: poem, split: regression, prompt: "Write a line of verse about the sea.", expect: 'sea|ocean|wave'}
+- {id: story, split: regression, prompt: "Tom has a red hat. Say what Tom wears.", expect: 'hat'}
+- {id: advice, split: regression, prompt: "Suggest a way to sleep better.", expect: 'sleep|bed|relax'}
