@@ -184,9 +184,7 @@ def test_code_review_checks_pass_the_references_and_fail_planted_bugs(team, monk
 
 def test_the_teacher_answers_what_the_student_wrote(team, coached):
     team.script("pupil", lambda request: f"all is {request.turns[-1].text[-1]}")
-    team.script(
-        "coach", lambda r: "fine" if "student's" not in r.turns[-1].text else r.turns[-1].text
-    )
+    team.script("coach", lambda request: "A" if request.choices else request.turns[-1].text)
     coached[3]["params"]["feedbackContent"] = "{{seen.feedback}}"
     team.run(
         coached[:4],

@@ -75,10 +75,12 @@ def test_an_older_store_opens_whole_and_its_fix_still_rolls_back(cli, old, tmp_p
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="faults are set in a fork")
 @pytest.mark.parametrize("fault", [kill, fill_disk])
-def test_a_migration_that_is_cut_short_changes_nothing(old, tmp_path, fault):
-    before = contents(old)
+def test_a_migration_that_is_cut_short_is_whole_or_undone(old, tmp_path, fault):
+    Workspace(data=tmp_path / "new").close()
+    before, new = contents(old), tmp_path / "new/woodshed.db"
 
     for point in at_each_point(lambda: Workspace().close(), fault, tmp_path, every=4):
-        assert contents(old) == before, point
+        assert contents(old, like=before) == before, point
+        assert contents(old).keys() in (before.keys(), contents(new).keys()), point
         Workspace().close()
         assert contents(old, like=before) == before

@@ -90,6 +90,18 @@ class RoleResult(Record, frozen=True, kw_only=True):
     curve: tuple[Point, ...] = ()
     proposals: tuple[Proposed, ...] = ()
 
+    @property
+    def standing(self) -> str:
+        """What its held-out scores come to, in a few words."""
+        if self.before is None or self.after is None:
+            return "not examined"
+        if self.after <= self.before:
+            return "did not learn"
+        if self.baseline is None:
+            return "gained, with no baseline to beat"
+        beats = self.after > self.baseline
+        return "beats its baseline" if beats else "no better than its baseline"
+
 
 class RecipeRun(Record, frozen=True, kw_only=True):
     id: str

@@ -97,14 +97,8 @@ def _share(score: float | None) -> str:
 
 
 def _against_baseline(role: RoleResult) -> RenderableType:
-    if role.baseline is None or role.before is None or role.after is None:
-        return plain(f"{role.role} has no held-out score to compare.", "dim")
-    rule = f"its baseline, {role.baseline_rule}"
-    if role.after <= role.before:
-        return plain(f"{role.role} did not learn, and stands at {role.after:.0%}.", "yellow")
-    if role.after <= role.baseline:
-        return plain(f"{role.role} gained, but does no better than {rule}.", "yellow")
-    return plain(f"{role.role} gained, and beats {rule}.")
+    rule = f", {role.baseline_rule}" if role.standing.endswith("its baseline") else ""
+    return plain(f"{role.role}: {role.standing}{rule}.")
 
 
 def _curve(role: RoleResult) -> list[RenderableType]:
