@@ -16,8 +16,11 @@ find_python() {
 
 # Compiling every module takes longer than the install. Python compiles the few that it needs.
 pip_install() {
-    (cd "$root" && "$bin/python" -m pip install --disable-pip-version-check --no-compile "$@" \
-        >>"$venv/install.log" 2>&1) || {
+    # uv is several times as fast, but reads none of pip's settings, so pip gets a try after it.
+    (cd "$root" && {
+        { command -v uv && uv pip install --python "$bin/python" "$@"; } ||
+            "$bin/python" -m pip install --disable-pip-version-check --no-compile "$@"
+    } >>"$venv/install.log" 2>&1) || {
         tail -n 20 "$venv/install.log" >&2
         echo "woodshed: the install failed. The whole log is $venv/install.log." >&2
         exit 1
@@ -44,7 +47,8 @@ environment() {
     case ",${2:-}," in *,local,*)
         echo "The local model needs PyTorch, which can take a few minutes to install." >&2
         # Alone and first: left to resolve it with the rest, pip may pick a far larger build.
-        pip_install torch==2.13.0
+        # By pip, whose settings may name a smaller build.
+        (uv() { false; } && pip_install torch==2.13.0) || exit 1
         ;;
     esac
     pip_install --constraint constraints.txt --editable ".${2:+[$2]}"

@@ -14,3 +14,14 @@ def diagnose(workspace, repo, logs):
         return [each for each in workspace.improve().findings if each.detector == "failure"]
 
     return play
+
+
+@pytest.fixture
+def listed(diagnose, workspace):
+    """Minor findings too."""
+
+    def play(*scripts):
+        diagnose(*scripts)
+        return [each for each in workspace.findings.list() if each.detector == "failure"]
+
+    return play

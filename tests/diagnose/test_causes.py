@@ -40,8 +40,8 @@ def test_the_line_with_the_error_is_quoted(before):
     assert read_output(output).message == "fatal: the licence server refused us"
 
 
-def test_one_missing_program_is_one_finding_whatever_called_it(diagnose):
-    findings = diagnose(
+def test_one_missing_program_is_one_finding_whatever_called_it(listed):
+    findings = listed(
         then("buf lint", "zsh:1: command not found: buf"),
         then("make proto", "make: buf: No such file or directory\nmake: *** [proto] Error 127"),
         then("go generate", 'running "buf": exec: "buf": executable file not found in $PATH'),

@@ -48,13 +48,13 @@ def test_one_cause_however_the_line_is_dressed(diagnose):
     assert finding.fix.text == f"Run `x test --local`, not `x test`, which fails with `{NOT_SET}`."
 
 
-def test_two_errors_behind_one_exit_code_are_two_findings(diagnose):
+def test_two_errors_behind_one_exit_code_are_two_findings(listed):
     errors = [NOT_SET, "fatal: port 8080 is in use", NOT_SET, "fatal: port 9090 is in use"]
 
-    findings = diagnose(*(then("x up", error) for error in errors))
+    findings = listed(*(then("x up", error) for error in errors))
 
     assert [(each.runs, each.fix) for each in findings] == [(2, None), (2, None)]
-    assert all("No run shows" in each.no_fix for each in findings)
+    assert all("No cure" in each.no_fix for each in findings)
 
 
 def test_what_differs_between_runs_is_left_open(diagnose):

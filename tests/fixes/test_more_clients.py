@@ -11,7 +11,7 @@ from woodshed.core.renderers import Site
 from woodshed.integrations import plugins
 
 MISTAKE = ["./check --all", "./check --offline"]
-LESSON = "Run `./check --offline`, not `./check --all`"
+LESSON = "Give `./check` `--offline`, not `--all`"
 SCRIPT = '#!/bin/sh\n[ "$1" = --offline ] || { echo "error: needs the VPN"; exit 3; }\n'
 SETTINGS = ".gemini/settings.json"
 

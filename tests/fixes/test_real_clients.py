@@ -7,7 +7,7 @@ from support.scripted_server import ScriptedServer
 pytestmark = pytest.mark.slow
 
 MISTAKE = ["./check --all", "./check --offline"]
-LESSON = "Run `./check --offline`, not `./check --all`"
+LESSON = "Give `./check` `--offline`, not `--all`"
 SCRIPT = '#!/bin/sh\n[ "$1" = --offline ] || { echo "error: needs the VPN"; exit 3; }\n'
 
 

@@ -10,6 +10,7 @@ from support.scripted_server import ScriptedServer
 from woodshed.core.components.example import Example, Solved
 from woodshed.core.models import Model, Turn
 from woodshed.core.renderers import Site, render
+from woodshed.integrations.agents.layout import link_hook
 from woodshed.integrations.files import place
 from woodshed.integrations.models.choice import backend_named
 
@@ -52,6 +53,7 @@ def test_a_similar_request_brings_its_example_to_the_model(name, workspace, repo
     )
     site = Site(machine=workspace.context.machine, root=repo, in_use=frozenset({name}))
     place(render(Example(id="e", solved=solved), site, workspace.context.renderers))
+    link_hook(workspace.context.store.folder)
     prompt = "Please bump our version to 2.0.1"
     with ScriptedServer() as server:
         if name == "codex":

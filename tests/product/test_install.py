@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support.parts import ROOT
@@ -42,3 +43,13 @@ def test_installed_outside_the_checkout_it_runs_the_main_job(tmp_path, repo, log
     run(woodshed, "review", lesson, "--approve")
     run(woodshed, "apply", lesson)
     assert "pnpm vitest run" in (repo / "AGENTS.md").read_text()
+
+
+def test_uvx_gives_a_report_from_outside_the_checkout(repo):
+    uvx = Path(sys.executable).with_name("uvx")
+    options = ["--python", sys.executable, "--constraints", ROOT / "constraints.txt"]
+    command = [uvx, *options, "--from", ROOT, "woodshed", "improve"]
+
+    done = subprocess.run(command, cwd=repo, capture_output=True, text=True, check=False)
+
+    assert "SAMPLE" in done.stdout, done.stderr

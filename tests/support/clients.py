@@ -1,6 +1,7 @@
 """Runs the real clients that `scripts/parts` installs: empty environment, dummy key, loopback."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -36,10 +37,12 @@ def client(name):
 def run_client(name, arguments, folder, home, **variables):
     program = client(name)
     path = f"{Path(shutil.which('node')).parent}:/usr/bin:/bin"
+    # A repository's hooks find Woodshed through its data folder.
+    data = {name: os.environ[name] for name in ["WOODSHED_HOME"] if name in os.environ}
     return subprocess.run(
         [program, *arguments],
         cwd=folder,
-        env={"HOME": str(home), "PATH": path, **variables},
+        env={"HOME": str(home), "PATH": path, **data, **variables},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

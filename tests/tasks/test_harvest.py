@@ -115,10 +115,11 @@ def backticks(run):
 
 
 def unread_file(run):
-    path = {"file_path": f"{run.folder}/a.py"}
     refusal = "<tool_use_error>File has not been read yet. Read it first.</tool_use_error>"
-    run.call("Edit", path | {"old_string": "a", "new_string": "b"}, refusal, error=True)
-    return run.call("Read", path).edit("a.py")
+    for language in ("de", "fr", "it"):
+        path = {"file_path": f"{run.folder}/{language}/words.json"}
+        run.call("Edit", path | {"old_string": "a", "new_string": "b"}, refusal, error=True)
+    return run.call("Read", path).edit("it/words.json")
 
 
 def mended_since(run):

@@ -13,6 +13,8 @@ from woodshed.core.records import Record
 
 GENERAL_ADVICE = "Read the evidence, and remove the cause or write down the way round it."
 """The recommendation for a problem that has none of its own."""
+TEAMS_OWN = "teams_own"
+"""In a finding's details: it comes from a pattern in the repository."""
 
 
 class FindingKind(StrEnum):
@@ -211,6 +213,13 @@ class Finding(Record, frozen=True, kw_only=True):
     @property
     def is_problem(self) -> bool:
         return self.kind in (FindingKind.FAILURE, FindingKind.FRICTION)
+
+    @property
+    def is_drafted_unasked(self) -> bool:
+        """A minor problem waits for `propose`, unless its fix is an edit or the team's own."""
+        if not (self.is_problem and self.severity is Severity.LOW and self.fix):
+            return True
+        return isinstance(self.fix.component, Edit) or TEAMS_OWN in self.details
 
     def is_about_the_same(self, other: "Finding") -> bool:
         """The same cause, seen in the same event, whatever project it is now filed under."""

@@ -50,8 +50,9 @@ _RUNNER_PREFIX = re.compile(
 _NO_ERROR = re.compile(
     r"[✓✔√]|\((?:pass|skip)\)|ok \d|PASS\b|--- PASS|=== RUN|test \S+ \.\.\. ok|\S+::\S+ PASSED"
     r"|>? ?\d+ +[|│]|throw new |raise \w"
+    r"|\S*/\.(?:z(?:shrc|shenv|profile|login)|bashrc|bash_profile|profile):"
 )
-"""A test that passed, whatever its name says, and the source that is shown beside an error."""
+"""A test that passed, the source that is shown beside an error, and a shell's start-up files."""
 _RAISED = re.compile(r"(?:E\s+)?[\w.]+(?:Error|Exception): ")
 _STATED = re.compile(r"(?i)(?:[\w.-]+:? )?(?:error|fatal|panic)\b.{8}")
 _MAX_LINE = 400

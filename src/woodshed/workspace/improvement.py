@@ -103,7 +103,7 @@ def _report(context: Context, scope: Scope, last: int | None, observed: Observat
         if not last:
             queue.withdraw_stale(scope)
         found = stage.latest_findings(db, scope)
-        drafts = queue.propose(found)
+        drafts = queue.propose([each for each in found if each.is_drafted_unasked])
         projects, totals = _covered(db, scope, last)
         everything = proposals.everything(db, scope)
         failed = stage.failed_detectors(db)

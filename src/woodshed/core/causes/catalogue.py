@@ -62,6 +62,8 @@ class Cause(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The fix is about one machine, and not the project."""
     client: bool = False
     """The fix is about the client that it was seen in."""
+    minor: bool = False
+    """It is listed, and left out of the report."""
 
     def __post_init__(self) -> None:
         if (self.fix or self.advice) and not self.title:

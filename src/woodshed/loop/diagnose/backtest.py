@@ -124,6 +124,10 @@ def _shown(template: str | None) -> str:
 
 
 def _covers(fix: Fix, occurrence: Occurrence) -> bool:
+    if fix.kind is _K.ARGUMENT and "tool" in occurrence.details and fix.use:
+        # A cure that names the wrong value is for that value alone.
+        value = occurrence.action.partition("=")[2]
+        return ", not `" not in fix.text or not value or code(value) in fix.text
     if fix.kind is not _K.VARIANT or not fix.avoid or "tool" in occurrence.details:
         return True
     commands = shell.parse(occurrence.action)

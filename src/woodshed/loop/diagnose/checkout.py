@@ -15,21 +15,25 @@ from msgspec.structs import replace
 from woodshed.core import advice, shell
 from woodshed.core.components import Edit
 from woodshed.core.errors import WoodshedError
-from woodshed.core.findings import Finding, Fix, RecoveryKind, Severity
+from woodshed.core.findings import BackTest, Finding, Fix, RecoveryKind, Severity
 from woodshed.core.instructions.files import InstructionFile
 from woodshed.core.records import fingerprint
 from woodshed.core.shell import Command
-from woodshed.core.text import code
+from woodshed.core.text import code, count
 from woodshed.integrations import git
 from woodshed.integrations.agents.instruction_files import instruction_files
 from woodshed.integrations.documents import read_text
 from woodshed.loop.diagnose.corrections.written import unless_written
+from woodshed.loop.diagnose.failures.explanations import MANIFEST
 
 _K = RecoveryKind
 _INSIDE = re.compile(r"(?![/~]|\.\.|\w:)[\w./@ -]+")
 _OUR_BLOCK = re.compile(r"(?s)<!-- woodshed:begin.*?<!-- woodshed:end -->")
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _MAX_MANIFESTS = 300
+_MAX_FOLDERS = 5
+_LIST_ENTRY = re.compile(r"\s*[-*] `[^`]+`.{0,80}$")
+_SAMPLES = re.compile(r"testdata|fixtures?|examples?|templates?|vendor")
 
 
 @dataclass
@@ -50,6 +54,8 @@ class CheckoutTest:
 
     def checked(self, finding: Finding) -> Finding:
         """With its fix taken away, or turned into an edit of the line that causes the failure."""
+        if MANIFEST in finding.details and self.is_of(finding.projects):
+            finding = self._with_folders(finding, *finding.details[MANIFEST])
         fix = finding.fix
         if fix is None or isinstance(fix.component, Edit) or not self.is_of(finding.projects):
             return finding
@@ -59,9 +65,8 @@ class CheckoutTest:
             gone = fix.kind is _K.PATH
             severity = Severity.LOW if gone else finding.severity
             return _without_fix(replace(finding, severity=severity), reason)
-        if fix.kind is _K.PATH and fix.avoid and not fix.use and (near := self._near(fix.avoid)):
-            fix = replace(fix, text=f"{fix.text} The nearest name is {code(near)}.")
-            finding = replace(finding, fix=fix)
+        if fix.kind is _K.PATH and fix.avoid and not fix.use:
+            return self._for_missing_path(finding, fix, fix.avoid)
         if found := self._edit(fix):
             edit, old, new = found
             text = f"In {edit.path}, change {code(old)} to {code(new)}."
@@ -70,6 +75,43 @@ class CheckoutTest:
             return replace(finding, title=title, fix=fix, recommendation=text)
         reason = self._contradiction(fix)
         return _without_fix(finding, reason) if reason else finding
+
+    def _for_missing_path(self, finding: Finding, fix: Fix, missing: str) -> Finding:
+        """If an instruction sends agents there, a lesson would only contradict it."""
+        for path, line in self._lines:
+            named = [span.text.strip("./") for span in advice.spans(line)]
+            if not any("/" in each and f"/{missing}".endswith(f"/{each}") for each in named):
+                continue
+            finding = replace(finding, title=f"{finding.title}, though {path} names it")
+            if len(named) > 1 or not _LIST_ENTRY.match(line):
+                return _without_fix(finding, f"Mend the line of {path} that names it.")
+            text = f"Remove the line about {code(named[0])} from {path}."
+            fix = replace(fix, text=text, component=Edit(id="", path=path, old=line, new=""))
+            return replace(finding, fix=fix, recommendation=text, severity=Severity.MEDIUM)
+        if near := self._near(missing):
+            fix = replace(fix, text=f"{fix.text} The nearest name is {code(near)}.")
+        return replace(finding, fix=fix)
+
+    def _with_folders(self, finding: Finding, program: str, manifest: str) -> Finding:
+        """Says where a program can run, if the root is no such place."""
+        paths = (posixpath.split(each) for each in self._tracked if each.endswith(manifest))
+        folders = [folder for folder, name in paths if name == manifest]
+        folders = [each for each in folders if not _SAMPLES.search(each)]
+        fix = finding.fix
+        if not folders or "" in folders or (fix and fix.exact and len(folders) == 1):
+            return finding
+        named = ", ".join(map(code, sorted(folders, key=len)[:_MAX_FOLDERS]))
+        text = (
+            f"The repository's root has no {code(manifest)}: in the same line as {code(program)}, "
+            f"`cd` by its absolute path to the folder that has it ({named})."
+        )
+        if fix and not fix.exact:
+            text += " The shell stays there afterwards, so give other commands absolute paths."
+            return replace(finding, fix=replace(fix, text=text))
+        summary = f"The checkout has {code(manifest)} in {count(len(folders), 'subfolder')} alone."
+        test = BackTest(holds=True, summary=summary)
+        fix = Fix(text=text, basis=summary, backtest=test)
+        return replace(finding, fix=fix, no_fix=None, recommendation=f"Tell the agent: {text}")
 
     def objection(self, fix: Fix) -> str | None:
         return self._absent(fix) or self._contradiction(fix)

@@ -35,6 +35,19 @@ _NOT_HABITS = re.compile(
     r"(?i)typecheck|unused|fmt|imports|prettier|format|undef|^(?:F401|F841|F821|E999|I001|gci)$"
 )
 """Compile errors, leftovers of a change half made, and what a formatter mends."""
+_WAYS = {
+    "errcheck": "handle each returned error, in tests and deferred calls too",
+    "wrapcheck": "wrap an error from another package with `%w` before you return it",
+    "goconst": "make a constant of a string that the package already has",
+    "errorlint": "compare errors with `errors.Is`, and wrap them with `%w`",
+    "noctx": "use the form of a call that takes a context",
+    "no-explicit-any": "write a real type or `unknown`, never `any`",
+    "noExplicitAny": "write a real type or `unknown`, never `any`",
+    "no-non-null-assertion": "test for null instead of writing `!`",
+    "noNonNullAssertion": "test for null instead of writing `!`",
+    "B904": "raise with `from` inside `except`",
+}
+"""How to keep the widely used rules whose message does not say."""
 _MAX_CALLS_TO_MEND = 10
 _MAX_RULES = 5
 
@@ -108,15 +121,13 @@ def _lesson(by_rule: Sequence[Sequence[Occurrence]]) -> str:
     linter = " and ".join(code(each, 60) for each in dict.fromkeys(usual))
     rules = [code(group[0].cause[1]) for group in by_rule]
     examples = [min((each.result for each in group), key=len).replace("`", "") for group in by_rule]
-    if len(rules) == 1:
-        return (
-            f"Write code that passes {rules[0]} in {linter} the first time. "
-            f"It reports, for example, {code(examples[0], 110)}."
-        )
-    told = "; ".join(
-        f"{rule} reports {code(example, 70)}" for rule, example in zip(rules, examples, strict=True)
-    )
-    return f"Write code that passes these rules of {linter} the first time: {told}."
+    told = [
+        f"{way} ({rule})"
+        if (way := _WAYS.get(group[0].cause[1].rpartition("/")[2]))
+        else f"{rule} reports {code(example, 110 if len(rules) == 1 else 70)}"
+        for rule, example, group in zip(rules, examples, by_rule, strict=True)
+    ]
+    return f"Write code that passes {linter} the first time: {'; '.join(told)}."
 
 
 def _linter(attempt: Attempt) -> str | None:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from woodshed.core.detectors import History
-from woodshed.core.findings import Cost, Finding, Occurrence, Severity, total_cost
+from woodshed.core.findings import Cost, Finding, Occurrence, RecoveryKind, Severity, total_cost
 from woodshed.core.text import count
 
 _OUTLIER_FACTOR = 10
@@ -14,10 +15,17 @@ _NEVER_AN_OUTLIER = 25
 _CHANCE_OF_QUIET = 0.02
 _MIN_QUIET_RUNS = 5
 _WEIGHT_WHEN_OVER = 0.25
-_WIDE_SHARE = 0.1
-"""Of the runs. What strikes so many is reported, however little it has cost so far."""
-_LEAST_WEIGHT = 12
-_LEAST_WEIGHT_WITHOUT_FIX = 40
+_RUNS_OF_A_HABIT = 4
+
+
+class _Bar(NamedTuple):
+    """A finding is reported if it weighs so much, or strikes such a share of the runs."""
+
+    weight: float
+    share: float
+
+
+_WITH_FIX, _WITH_ADVICE, _WITH_NEITHER = _Bar(20, 0.2), _Bar(40, 0.25), _Bar(150, 0.6)
 
 
 def typical_cost(occurrences: Sequence[Occurrence]) -> Cost:
@@ -46,12 +54,21 @@ def with_worth(finding: Finding, history: History) -> Finding:
             severity=Severity.LOW,
             details=finding.details | {"summary": summary},
         )
-    least = _LEAST_WEIGHT if finding.fix else _LEAST_WEIGHT_WITHOUT_FIX
-    small = finding.weight < least or (finding.runs < 3 and not finding.cost.interventions)
-    narrow = finding.runs < _WIDE_SHARE * finding.of_runs * (1 if finding.fix else 2)
-    if small and narrow and finding.severity is Severity.MEDIUM:
+    if finding.severity is Severity.MEDIUM and _is_small(finding):
         return replace(finding, severity=Severity.LOW)
     return finding
+
+
+def _is_small(finding: Finding) -> bool:
+    fix = finding.fix
+    # One command for another takes a short line, so it need not have cost much.
+    if fix and fix.kind is RecoveryKind.VARIANT and fix.exact and finding.runs >= _RUNS_OF_A_HABIT:
+        return False
+    bar = _WITH_FIX if fix else _WITH_ADVICE if finding.recommendation else _WITH_NEITHER
+    rare = finding.runs < 3 and not finding.cost.interventions
+    few = min(_RUNS_OF_A_HABIT, finding.of_runs / 2)
+    wide = finding.runs >= max(bar.share * finding.of_runs, few)
+    return (finding.weight < bar.weight or rare) and not wide
 
 
 def _quiet_runs(finding: Finding, history: History) -> int:

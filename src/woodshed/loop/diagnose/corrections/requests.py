@@ -34,6 +34,8 @@ _MOST = 0.6
 _WIDE_SHARE = 0.04
 _ROUTINE_SHARE = 0.15
 """Asked in so many of all runs, it is how the user works rather than what one task needed."""
+_QUOTED = re.compile(r'"([^"]+)"')
+_FORGE = re.compile(r"(?:gh|glab) (?:api|pr|mr|run)\b")
 _INSTRUCTION_FILE = re.compile(r"(?i)(?:claude|agents|gemini)\.md")
 
 
@@ -66,6 +68,8 @@ def _same_request(
     same = _most_alike(group)
     if not (best := typical(same)) or share(same, lambda each: each.clause.report) > 1 - _MOST:
         return None
+    if len({text for each in group for text in _QUOTED.findall(each.clause.text)}) > 1:
+        return None  # Its words stay, and its value is another in each task.
     words = set(best.clause.terms)
     same = [each for each in same if each.remark.changed or not each.clause.question]
     if runs_of(same) < least or len(same) < len(group) / 2:
@@ -116,6 +120,8 @@ def _follow_up(key: tuple[str, ...], said: list[Said], text: str, of_runs: int) 
         fix += f"do this without being asked, where it applies: {quoted(text)}."
         title = f"You keep having to say {quoted(text, 70)} once a pull request is open"
         return Habit(key, said, title, Fix(text=fix, basis=basis), subject=text)
+    if share(said, lambda each: any(map(_FORGE.match, each.remark.commands))) >= 1 - _MOST:
+        return None  # The user pushed, so what they point to was not there at the hand-back.
     mends = share(said, lambda each: each.remark.after_edits and each.remark.changed)
     if mends < _MOST or share(said, lambda each: _hands_over(each, "commit", "push")) >= _MOST:
         return None

@@ -6,10 +6,16 @@ from dataclasses import dataclass
 
 from woodshed.core.components import Check
 from woodshed.core.findings import Fix
-from woodshed.core.similarity import overlap
 from woodshed.core.text import code, count
 from woodshed.loop.diagnose.corrections.deeds import REPLIED, Deed, Kind
-from woodshed.loop.diagnose.corrections.habits import Habit, is_rare, quoted, runs_of, typical
+from woodshed.loop.diagnose.corrections.habits import (
+    Habit,
+    is_rare,
+    quoted,
+    runs_of,
+    share,
+    typical,
+)
 from woodshed.loop.diagnose.corrections.remarks import Said
 from woodshed.loop.diagnose.corrections.terms import (
     COMMONPLACE,
@@ -20,14 +26,14 @@ from woodshed.loop.diagnose.corrections.terms import (
 
 _MIN_RUNS = 3
 _SHORT_TERMS = 7
-_ALIKE = 0.5
-_MAX_COMPARED = 100
 _MOMENTS = {
     "merge": "merge a pull request",
     "create": "open a pull request",
     "commit": "commit or push",
     "push": "commit or push",
 }
+_THE_WORK_ITSELF = frozenset(terms_of("plan execute implement brainstorm develop work build start"))
+"""A skill of such a name is asked for as a go-ahead, and is no step that was left out."""
 _LAST_STEPS = (Kind.RECORD, Kind.DOCUMENTATION)
 _CUES = {
     Kind.DOCUMENTATION: " ".join(DOCUMENTATION),
@@ -80,7 +86,7 @@ class _Requests:
 @dataclass(frozen=True)
 class _Advice:
     title: str
-    fix: Fix
+    fix: Fix | None
     subject: str = ""
     """What a line of an instruction file would name, if it said the same."""
 
@@ -103,7 +109,9 @@ def steps_in(said: Sequence[Said], of_runs: int, min_runs: int) -> Iterator[Habi
         requests = _Requests(name, [each for each, _ in kept], [deed for _, deed in kept], varies)
         enough = runs_of(requests.said) >= max(min_runs, _MIN_RUNS)
         if enough and (advice := _ADVICE[kind](requests)):
-            minor = is_rare(requests.said, of_runs)
+            # What a run opens with is its task, and nothing that the agent left out.
+            opens = share(requests.said, lambda each: each.remark.opening) > 0.5
+            minor = is_rare(requests.said, of_runs) or opens or advice.fix is None
             key = ("step", kind, name)
             last = kind in _LAST_STEPS or (kind is Kind.SKILL and requests.moment() is not None)
             yield Habit(key, requests.said, advice.title, advice.fix, minor, advice.subject, last)
@@ -142,6 +150,8 @@ def _left_out(kind: Kind, found: _Found) -> _Found:
         # "Commit it" may end in an amend for reasons of the agent's own.
         return [(said, deed) for said, deed in later if _says_more_than_commit(said)]
     if kind is Kind.SKILL:
+        if not _THE_WORK_ITSELF.isdisjoint(terms_of(found[0][1].name.rpartition(":")[2])):
+            return []
         # A skill that mostly opens runs, or is called by its name alone, is a way to start work.
         later = [(said, deed) for said, deed in later if not said.clause.text.startswith("/")]
         return later if len(later) >= 0.7 * len(found) else []
@@ -242,27 +252,9 @@ def _record(requests: _Requests) -> _Advice:
     )
 
 
-def _documentation(requests: _Requests) -> _Advice | None:
-    """Only a wording that recurs says which documents are meant, and what they must show."""
-    short = (each for each in requests.said if len(each.clause.terms) <= _SHORT_TERMS)
-    bare = [each for each in short if "/" not in each.clause.text]  # `docs/` is only a place.
-    alike = [
-        each
-        for each in bare
-        if any(
-            other.occurrence.root != each.occurrence.root
-            and overlap(set(each.clause.terms), set(other.clause.terms)) >= _ALIKE
-            for other in bare[-_MAX_COMPARED:]
-        )
-    ]
-    if not (best := typical(alike)):
-        return None
-    said = quoted(best.clause.text, 90)
-    return _Advice(
-        "You keep having to ask for the documentation after the agent's edits",
-        requests.fix(f"Before you hand back a change, see to this without being asked: {said}."),
-        best.clause.text,
-    )
+def _documentation(_requests: _Requests) -> _Advice:
+    """No fix, since such requests seldom mean the same documents."""
+    return _Advice("You keep having to ask for the documentation after the agent's edits", None)
 
 
 def _issue_link(requests: _Requests) -> _Advice:
@@ -319,7 +311,7 @@ def _red_ci(requests: _Requests) -> _Advice:
 
 
 def _language(requests: _Requests) -> _Advice:
-    text = f"Answer in {requests.name} when the user writes in it, summaries of your work included."
+    text = f"Answer in {requests.name}, summaries included, unless the user asks otherwise."
     title = f"You keep having to ask for the answer in {requests.name}"
     return _Advice(title, requests.fix(text, personal=True))
 

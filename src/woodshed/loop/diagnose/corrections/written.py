@@ -11,7 +11,7 @@ from woodshed.core.components import Check
 from woodshed.core.findings import Finding, Severity
 from woodshed.core.instructions.files import InstructionFile, Loading
 from woodshed.integrations import git
-from woodshed.loop.diagnose.corrections.terms import terms_of
+from woodshed.loop.diagnose.corrections.terms import COMMONPLACE, DOCUMENTATION, terms_of
 
 SUBJECT = "subject"
 """In a finding's details: what a line of an instruction file would name, if it said the same."""
@@ -24,10 +24,11 @@ _TIME = re.compile(rb"(?m)^author-time (\d+)$")
 
 def unless_written(finding: Finding, root: Path, files: Sequence[InstructionFile]) -> Finding:
     wanted = set(terms_of(finding.details.get(SUBJECT, "")))
+    is_specific = wanted - COMMONPLACE - DOCUMENTATION
     lines = [
         (file.path, number)
         for file in files
-        if wanted and file.loading is not Loading.SKILL
+        if is_specific and file.loading is not Loading.SKILL
         for number, line in enumerate(file.text.split("\n"), 1)
         if _names(line, wanted)
     ]

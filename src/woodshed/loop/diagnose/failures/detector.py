@@ -56,11 +56,15 @@ class FailureDetector:
             groups = [
                 (fingerprint(self.name, project, cause), group)
                 for cause, group in grouped(seen, Family(seen)).items()
-                if count_runs(group) >= history.min_runs and not _is_flaky(group)
+                if count_runs(group) >= history.min_runs
             ]
             by_cure: dict[object, tuple[str, Group, Explanation, Cure]] = {}
             for key, group in sorted(groups, key=lambda each: -count_runs(each[1])):
                 told = explain(group, self._own or built_in())
+                group = told.only or group
+                # A line that is quoted anew looks like a retry, so a known cure comes first.
+                if not told.fix and _is_flaky(group):
+                    continue
                 cure = _cure(group, told, history)
                 if not cure.fix and not _stands_without_fix(group, history):
                     continue
@@ -86,8 +90,9 @@ class FailureDetector:
             fix=cure.fix,
             no_fix=cure.no_fix,
             recommendation=None if cure.fix and not told.complete else told.advice,
+            details=dict(told.details),
         )
-        if told.minor and not finding.fix:
+        if told.minor or (told.minor_without_fix and not finding.fix):
             return structs.replace(finding, severity=Severity.LOW)
         return finding
 
@@ -140,7 +145,8 @@ def _cure(group: Group, told: Explanation, history: History) -> Cure:
 def _why_no_fix(group: Group, told: Explanation) -> str:
     if group[0].cause[0] == _E.REFUSED:
         return "A way round a rule or a hook is never taught."
-    if bypass := next((each.details["bypass"] for each in group if "bypass" in each.details), None):
+    tried = ((each.action, each.details.get("bypass", "")) for each in group)
+    if bypass := next((new for old, new in tried if new.split()[:2] == old.split()[:2]), None):
         return f"Only {code(bypass, 60)} got past it, and that is too blunt to teach."
     if told.complete and told.advice:
         return "The cure is not the agent's to make."
@@ -148,7 +154,7 @@ def _why_no_fix(group: Group, told: Explanation) -> str:
         return "There is nothing to tell the agent that the error does not."
     if any(each.recoveries for each in group):
         return "The runs do not agree on what works instead."
-    return "No run shows anything that worked instead."
+    return "No cure could be read from the runs."
 
 
 def _stands_without_fix(group: Group, history: History) -> bool:

@@ -3,8 +3,8 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from woodshed.core.causes.catalogue import Catalogue, Cause
 from woodshed.core.findings import Fix, Occurrence, RecoveryKind
@@ -13,13 +13,26 @@ from woodshed.core.text import code
 from woodshed.loop.diagnose.attempts import BACKTICKS
 from woodshed.loop.diagnose.evidence import count_runs, grouped
 from woodshed.loop.diagnose.failures.fixes import message_of, subject_of
-from woodshed.loop.diagnose.failures.sightings import DRIFT, UNTOUCHED
+from woodshed.loop.diagnose.failures.sightings import DRIFT, HOOK_SAYS, UNTOUCHED
 from woodshed.loop.diagnose.failures.templates import first_command
 
 _E = ErrorType
 _KNOWN = "This follows from how the shell, the client or the program works."
 _OUTSIDE = re.compile(r"[/~]|[A-Za-z]:|\.\.")
 _GUESSES_TO_WARN = 4
+_REFUSED_READS_TO_REPORT = 40
+
+MANIFEST = "manifest"
+"""In a finding's details: a program, and the project file that it did not find."""
+_MANIFESTS = {
+    "go.mod": r"main module|go\.mod",
+    "package.json": r"package\.json|MANIFEST",
+    "Cargo.toml": r"Cargo\.toml",
+    "pyproject.toml": r"pyproject\.toml",
+    "pom.xml": r"no POM",
+    "Gemfile": r"Gemfile",
+    "pubspec.yaml": r"pubspec",
+}
 
 _FAILS = "{command} fails with {message}"
 _BY_TYPE = {
@@ -36,10 +49,7 @@ _BY_TYPE = {
         "Give {subject} a value where {command} loads its settings, or write down how to get one.",
     ),
     _E.SERVICE_DOWN: (_FAILS, "Write down how to start the service."),
-    _E.REFUSED: (
-        "{command} is refused: {message}",
-        "Write down what the rule expects, so that the first try meets it, or change the rule.",
-    ),
+    _E.REFUSED: ("{command} is refused: {message}", None),
     _E.TIMEOUT: ("{command} times out", None),
     _E.SILENT: ("{command} fails without a message", None),
 }
@@ -54,6 +64,10 @@ class Explanation:
     complete: bool = False
     """No cure is to be looked for in the runs."""
     minor: bool = False
+    minor_without_fix: bool = False
+    only: list[Occurrence] | None = None
+    """Those that it speaks of, if not all. The others are not counted."""
+    details: Mapping[str, object] = field(default_factory=dict)
 
 
 def explain(group: Sequence[Occurrence], catalogue: Catalogue) -> Explanation:
@@ -64,6 +78,8 @@ def explain(group: Sequence[Occurrence], catalogue: Catalogue) -> Explanation:
         return _backticks()
     if cause[1:2] == (UNTOUCHED,):
         return _untouched(group)
+    if cause[0] == _E.REFUSED and (by_hook := _refused_by_hook(group)):
+        return by_hook
     if special := _SPECIAL.get(cause[0]):
         return special(group)
     known = catalogue.by_name.get(group[-1].details.get("known", ""))
@@ -74,7 +90,11 @@ def explain(group: Sequence[Occurrence], catalogue: Catalogue) -> Explanation:
         title, advice = (_FAILS, None) if "{subject}" in f"{title}{advice}" else (title, advice)
     elif cause[0] == _E.COMMAND_NOT_FOUND and not any(cause[1] in each.action for each in group):
         title = "{command} needs {subject}, which is not installed"
-    return Explanation(_filled(title, group), advice=advice and _filled(advice, group))
+    return Explanation(
+        _filled(title, group),
+        advice=advice and _filled(advice, group),
+        details=_wanted_manifest(group) if cause[0] == _E.WRONG_FOLDER else {},
+    )
 
 
 def _from_catalogue(known: Cause, group: Sequence[Occurrence]) -> Explanation:
@@ -89,7 +109,8 @@ def _from_catalogue(known: Cause, group: Sequence[Occurrence]) -> Explanation:
         agents=tuple(sorted({each.source for each in group})) if known.client else (),
     )
     advice = known.advice and _filled(known.advice, group)
-    return Explanation(_filled(known.title or "", group), fix or None, advice, complete=bool(fix))
+    title = _filled(known.title or "", group)
+    return Explanation(title, fix or None, advice, complete=bool(fix), minor=known.minor)
 
 
 def _subjects(group: Sequence[Occurrence], least: int = 1) -> list[str]:
@@ -107,7 +128,7 @@ def _listed(names: Sequence[str], joined_by: str = "and") -> str:
 def _filled(text: str, group: Sequence[Occurrence]) -> str:
     subjects = _subjects(group) or ["it"]
     values = {
-        "subject": lambda: code(subjects[0], 60),
+        "subject": lambda: code(min(subjects, key=lambda each: len(each) > 40), 60),
         "subjects": lambda: _listed(subjects[:3]),
         "command": lambda: code(subject_of(group), 60),
         "message": lambda: code(message_of(group), 100),
@@ -132,17 +153,21 @@ def _drift(group: Sequence[Occurrence]) -> Explanation:
         f"{_listed(folders, 'or')}. Use absolute paths, or start the command with "
         '`cd "$(git rev-parse --show-toplevel)"` and give paths from the root.'
     )
-    homes = Counter(
-        (first_command(each.action).program, recovery.text)
-        for each in group
-        for recovery in each.recoveries
-        if each.cause != DRIFT and recovery.kind is RecoveryKind.FOLDER and recovery.text != "."
-    )
-    for (program, folder), times in homes.most_common(1):
-        text += f" Run {code(program)} from {code(folder)}." if times > 1 else ""
     basis = "In each run the path was there, seen from another folder."
-    title = "Relative paths fail, because the shell is in another working directory"
-    return Explanation(title, Fix(text=text, basis=basis), complete=True)
+    title = "Commands and relative paths fail, because the shell is in another working directory"
+    fix = Fix(text=text, basis=basis)
+    return Explanation(title, fix, complete=True, details=_wanted_manifest(group))
+
+
+def _wanted_manifest(group: Sequence[Occurrence]) -> dict[str, object]:
+    """The project file that the commonest program did not find. The checkout knows its places."""
+    wanted = Counter(
+        (first_command(each.action).program, manifest)
+        for each in group
+        for manifest, sign in _MANIFESTS.items()
+        if each.cause != DRIFT and re.search(sign, each.result)
+    )
+    return {MANIFEST: list(wanted.most_common(1)[0][0])} if wanted else {}
 
 
 def _untouched(group: Sequence[Occurrence]) -> Explanation:
@@ -164,7 +189,7 @@ def _missing_path(group: Sequence[Occurrence]) -> Explanation:
     title = f"The agent looks for {path}, which is not there"
     of_a_plugin = str(group[-1].details.get("tool", "")).startswith("mcp__")
     if count_runs(group) < _GUESSES_TO_WARN or _OUTSIDE.match(paths[0]) or of_a_plugin:
-        return Explanation(title, minor=count_runs(group) < _GUESSES_TO_WARN)
+        return Explanation(title, minor_without_fix=count_runs(group) < _GUESSES_TO_WARN)
     fix = Fix(
         text=f"There is no {path} in this repository: leave it out of reads and searches.",
         basis="No run found it.",
@@ -187,7 +212,11 @@ def _too_large(group: Sequence[Occurrence]) -> Explanation:
         basis="The client refused to read each of them whole in several runs.",
         agents=tuple(sorted({each.source for each in group})),
     )
-    return Explanation(f"Reads of {names} are refused as too large", fix, complete=True)
+    named = [each for each in group if each.details.get("subject") in files]
+    title = f"Reads of {names} are refused as too large"
+    # The error itself says what to do, so each one costs only a call.
+    minor = len(named) < _REFUSED_READS_TO_REPORT
+    return Explanation(title, fix, complete=True, minor=minor, only=named)
 
 
 def _unread(group: Sequence[Occurrence]) -> Explanation:
@@ -202,13 +231,31 @@ def _unread(group: Sequence[Occurrence]) -> Explanation:
         title = "Edits are refused because the file has not been read"
         return Explanation(title, complete=True, minor=True)
     fix = Fix(
-        text=f"When one change goes into every copy of {_listed(copied, 'or')}, read all the "
-        "copies first, in one batch. A search is no read, and each edit of an unread file fails.",
+        text=f"When one change goes into every copy of {_listed(copied, 'or')}, first read a "
+        "few lines of each, with `limit`, in one batch. A search is no read, and each edit of an "
+        "unread file fails.",
         basis="Whole batches of such edits were refused in several runs.",
         agents=tuple(sorted({each.source for each in group})),
     )
     title = f"Batches of edits to the copies of {code(copied[0])} are refused as unread"
-    return Explanation(title, fix, complete=True)
+    named = [e for e in group if posixpath.basename(e.details.get("subject", "")) in copied]
+    return Explanation(title, fix, complete=True, only=named)
+
+
+def _refused_by_hook(group: Sequence[Occurrence]) -> Explanation | None:
+    """To do what the user's hook asks is no way round it."""
+    said = Counter(each.details.get(HOOK_SAYS) for each in group).most_common(1)[0][0]
+    same = [each for each in group if each.details.get(HOOK_SAYS) == said]
+    if not said or count_runs(same) < 2:
+        return None
+    command = code(subject_of(same), 60)
+    fix = Fix(
+        text=f"Before {command}, meet the rule of the hook that otherwise refuses it: “{said}”",
+        basis="These are the hook's own words.",
+        agents=tuple(sorted({each.source for each in same})),
+    )
+    title = f"{command} is refused by a hook: “{said}”"
+    return Explanation(title, fix, complete=True, only=same)
 
 
 _SPECIAL = {

@@ -122,11 +122,21 @@ def _variant_fixes(
         alike = [each for each in others if each.program == failed[0].program]
         avoid = template(failed if agreement.runs > 1 else [*failed, *alike])
         use = carried_over(avoid, failed[0], worked, agreement.runs > 1)
-    if use is None or use == avoid:
+    if use is None or use == avoid or _needs_a_value(avoid, use):
         return []
     shapes = " ".join(avoid), " ".join(use), occurrences, agreement
     texts = _variant_texts(avoid, use, error)
     return [_fix(text, *shapes, kind) for text, kind in texts]
+
+
+def _needs_a_value(avoid: Words, use: Words) -> bool:
+    """The cure has a gap that the failed command has nothing to fill with."""
+    after_new_flag = any(
+        right == OPEN and left[0] == "-" and left not in avoid and at < len(use) - 2
+        for at, (left, right) in enumerate(pairwise(use))
+    )
+    other_job = use[0] == avoid[0] and use[1:2] != avoid[1:2] and len(use) == 3 < len(avoid)
+    return after_new_flag or (other_job and use[-1] == OPEN and use[1][0] != "-")
 
 
 def _variant_texts(avoid: Words, use: Words, error: str) -> list[tuple[str, RecoveryKind]]:

@@ -155,7 +155,9 @@ def _explain_retry(
             known = bool(error.cause and error.cause.prepares) and len(steps) == 1
             named = variants.suggested(prepared, failed.call.output or "")
             affinity = CERTAIN if named else LIKELY if known else POSSIBLE
-            found.add(step, _K.PREREQUISITE, text, text=text, affinity=affinity)
+            # To build one package and to build them all are one idea.
+            idea = "build" if known and purpose_of(prepared) is Purpose.BUILD else text
+            found.add(step, _K.PREREQUISITE, idea, text=text, affinity=affinity)
 
 
 def _may_prepare(step: Command, error: Signature, steps: int) -> bool:
@@ -202,7 +204,8 @@ def _changed_arguments(found: Aftermath, call: ToolCall, output: str, attempt: A
     for name in sorted(before.keys() | after.keys()):
         old, new = before.get(name), after.get(name)
         # A number that worked is one choice among many, and no rule.
-        if old == new or len(str(new)) > 100 or isinstance(new, int | float):
+        is_number = isinstance(new, int | float) or str(new).isdigit()
+        if old == new or len(str(new)) > 100 or is_number:
             continue
         if isinstance(old, str) and isinstance(new, str) and old and old in output and old in new:
             found.add(attempt, _K.ARGUMENT, name, text=new, replaces=old, affinity=LIKELY)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from woodshed.core.events import Action
+from woodshed.core.events import Action, ToolCall
 from woodshed.core.findings import Occurrence
 from woodshed.core.runs import Run
 from woodshed.core.signatures import ErrorType
@@ -22,7 +22,11 @@ _E = ErrorType
 DRIFT = (_E.WRONG_FOLDER, "drift")
 UNTOUCHED = "untouched"
 """In a cause: an error in a file that the run did not edit."""
+HOOK_SAYS = "hook_says"
+"""In an occurrence's details: the words with which a hook refused the call."""
 
+_HOOK_REFUSAL = re.compile(r"(?s)PreToolUse:\S+ hook error: \[(?P<script>.*)\]: (?P<said>.*)")
+_MAX_HOOK_CHARS = 200
 _MENDED_BY_EDITS = (*ORDINARY, _E.OTHER, _E.MISSING_MODULE, _E.UNKNOWN_TASK)
 _ONLY_ASKS = ("ls", "test", "stat", "find", "rm", "du", "wc")
 _SCRATCH = re.compile(r"/(?:private/)?(?:tmp|var)/|.*[\\/]Temp[\\/]|\$")
@@ -61,7 +65,8 @@ class Sightings:
             if drifted := drift(path, self.attempts, position, failure, folder):
                 end = drifted[1].index if drifted[1] else None
                 return self._occurrence(attempt, failure, DRIFT, end, subject=drifted[0])
-            if _SCRATCH.match(path) or (failure.command and failure.command.program in _ONLY_ASKS):
+            only_asks = failure.command and failure.command.program in _ONLY_ASKS
+            if only_asks or _SCRATCH.match(relative_path(path, folder)):
                 return None
             cause, subject = (cause[0], causes.portable(cause[1])), causes.portable(cause[1])
         later = self.attempts[position + 1 : position + 1 + WINDOW]
@@ -96,6 +101,7 @@ class Sightings:
             "subject": subject and one_line(relative(subject, folder), 200),
             "folder": folder_of(call, failure.command, folder).removesuffix("."),
             "powershell": attempt.in_powershell,
+            HOOK_SAYS: _hook_says(call) if known and known.name == "hook-denial" else None,
         }
         if failure.command is None:
             message = causes.tool_message(call, failure.signature.message)
@@ -112,6 +118,19 @@ class Sightings:
             recoveries=tuple(after.recoveries),
             details={name: value for name, value in details.items() if value},
         )
+
+
+def _hook_says(call: ToolCall) -> str | None:
+    """Its message, or what its script echoes. A command or a plugin could print the same words."""
+    refusal = _HOOK_REFUSAL.match(call.output or "")
+    if not refusal or call.exit_code is not None or call.tool.startswith("mcp__"):
+        return None
+    echoed = re.findall(r"""echo ['"]([^'"$]+)['"]""", refusal["script"])
+    said = refusal["said"].strip()
+    if said == "No stderr output":
+        said = echoed[0] if len(echoed) == 1 else ""
+    said = re.sub(r"^[A-Z]{4,}: ", "", one_line(said))
+    return said if len(said.split()) > 2 and len(said) <= _MAX_HOOK_CHARS else None
 
 
 def _describe(attempt: Attempt) -> str:

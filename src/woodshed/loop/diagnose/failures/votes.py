@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from woodshed.core.findings import Occurrence, Recovery
+from woodshed.core.findings import Occurrence, Recovery, RecoveryKind
 from woodshed.core.signatures import ErrorType
 from woodshed.loop.diagnose.failures.causes import ORDINARY
 from woodshed.loop.diagnose.failures.variants import CERTAIN
@@ -17,7 +17,11 @@ class Agreement:
 
     @property
     def recovery(self) -> Recovery:
-        return self.pairs[0][1]
+        """The newest or, of steps that prepare, the one with the fewest arguments."""
+        newest = self.pairs[0][1]
+        if newest.kind is RecoveryKind.PREREQUISITE:
+            return min((each for _, each in self.pairs), key=lambda each: len(each.text))
+        return newest
 
     @property
     def runs(self) -> int:

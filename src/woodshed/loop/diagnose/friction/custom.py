@@ -6,7 +6,7 @@ from typing import Any
 
 from woodshed.core.detectors import History
 from woodshed.core.events import Actor, Event, FileChange, Message, PermissionPrompt, ToolCall
-from woodshed.core.findings import Finding, Fix, Occurrence
+from woodshed.core.findings import TEAMS_OWN, Finding, Fix, Occurrence
 from woodshed.core.patterns import EXPRESSIONS, Condition, Pattern
 from woodshed.core.records import fingerprint
 from woodshed.core.runs import Run
@@ -76,6 +76,7 @@ class PatternDetector(FrictionDetector):
             "title": filled(title),
             "recommendation": filled(self.pattern.recommendation or ""),
             "fix": Fix(text=filled(lesson), basis=basis) if lesson else None,
+            "details": {TEAMS_OWN: True},
         }
 
 

@@ -22,7 +22,7 @@ from woodshed.loop.diagnose.waste import waiting
 _MAX_IN_SERIES = 50
 _AT_ONCE_SECONDS = 60
 _SLOW_SECONDS = 15
-_LEAST_RERUN_SECONDS = 600
+_LEAST_RERUN_SECONDS = 1200
 _LEAST_POLLS = 20
 _OWN, _POLLED, _FILTERS = "own", "polled", "filters"
 _HABIT_DAYS = 3
@@ -124,7 +124,7 @@ class RepeatedCommand(_Repeats):
         calls = sum(each.cost.calls for each in group)
         return {
             "title": f"The agent polls {job} call by call",
-            "severity": self.severity(calls >= _LEAST_POLLS),
+            "severity": self.severity(calls >= _LEAST_POLLS * (1 if status else 3)),
             "fix": Fix(
                 text=f"{advice}. Run it in the background if it may outlast a call's time limit.",
                 basis=f"{count(calls, 'call')} only asked again, in "

@@ -133,14 +133,15 @@ def failing(
     """It could not start in runs that were `given` it, and has worked in no run since."""
     program, script = command.words[0], _script(command)
     here = removals.exists(program) if "/" in program else script and removals.has_script(*script)
-    if here or command.command.folder or not command.is_whole:
+    folder = (command.command.folder or "").strip("./")
+    if here or (folder and not script) or not command.is_whole:
         return None
     tried = [
         Sighting(work, step, step.error)
         for work in given
         if work.errors
         for step in uses(command, work)
-        if step.error and step.folder == ""
+        if step.error and step.folder == folder
         if step.words == command.words or posixpath.basename(command.name[-1]) in step.error
     ]
     if not tried:
@@ -151,7 +152,8 @@ def failing(
         for e in uses(command, work)
         if e.worked is not None and not e.error
     )
-    last_start = max(starts, default=0)
+    # Where no manifest has the script, a call that seemed to start only hid its error.
+    last_start = 0 if script and here is False else max(starts, default=0)
     failed = list({e.work.run.id: e for e in tried if e.step.seconds > last_start}.values())
     if len(failed) < least:
         return None

@@ -29,6 +29,8 @@ GATES = {
     Gate.PULL_REQUEST: ("gh", "pr", "create"),
 }
 CONDITIONAL = "Runs do not show whether its condition held."
+_TIDIES = frozenset({"fix", "fmt", "format"})
+"""One such task is often another's alias."""
 _RUNS_ALL = {"check", "checks", "ci", "verify", "validate", "all", "precommit", "pre-commit"}
 PROSE = ["*.md", "*.mdx", "*.txt", "*.rst", ".*/*"]
 _CONVENTIONAL = re.compile(r"[\w-]+(?:\(.+\))?!?: \S")
@@ -216,7 +218,8 @@ def _may_do(rule: Duty, step: Step) -> bool:
     if step.words[0] in ("git", "gh"):
         return False
     words = set(re.split(r"[\s:_./-]", " ".join(step.words[:5]))) | set(step.words[:3])
-    return bool(words & _RUNS_ALL) or any(words & each.job for each in rule.commands)
+    tidies = words & _TIDIES and any(each.job & _TIDIES for each in rule.commands)
+    return bool(words & _RUNS_ALL or tidies) or any(words & each.job for each in rule.commands)
 
 
 def _ban(rule: Ban, work: Work) -> Iterator[_Outcome]:

@@ -38,7 +38,8 @@ class LargeReads(FrictionDetector):
     pattern = Pattern(threshold=10, min_runs=3)
 
     def sightings(self, run: Run, trace: Trace) -> Iterator[Occurrence]:
-        for index, call in trace.large:
+        # A subagent is often sent to read files whole, so that the main agent need not.
+        for index, call in () if run.parent else trace.large:
             size = call.output_chars or 0
             if call.action is Action.READ and call.paths and size >= _LARGE_FILE_CHARS:
                 path = from_folder(call.paths[0], run.folder)

@@ -59,6 +59,7 @@ STATUSES = {
     )
 }
 _ANY_STATUS = re.compile("|".join(each.asks.pattern for each in STATUSES.values()))
+_WATCHES = re.compile(r"--watch(?!=false)|--live|\bgh run watch\b")
 _ALREADY_WAITS = re.compile(r"--watch(?!=false)|--live|\bwatch |\b(?:until|while|for) .*\bsleep ")
 
 
@@ -74,8 +75,11 @@ def asked_too_early(trace: Trace) -> Iterator[tuple[Status, list[Step]]]:
             # After a push in the same line, the one look at its checks is no poll.
             if asks and "git push" not in command and status.pending.search(step.call.output or ""):
                 found.setdefault((status.name, step.turn), []).append(replace(step, job=asks[0]))
-    for (name, _), steps in found.items():
-        yield STATUSES[name], steps
+    # Beside a call that waits for the end, a look is only a look.
+    waited = {step.turn for step in trace.doing if _WATCHES.search(step.call.command or "")}
+    for (name, turn), steps in found.items():
+        if turn not in waited:
+            yield STATUSES[name], steps
 
 
 def is_known(step: Step) -> bool:
