@@ -22,7 +22,12 @@ JSON_LOADS = """
 import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
     for line in path.open("rb"):
-        json.loads(line)
+        try:
+            json.loads(line)
+        except ValueError:
+            pass
+for path in pathlib.Path(sys.argv[1]).glob("*/*.json"):
+    json.loads(path.read_bytes())
 """
 OFFLINE = "bwrap --dev-bind / / --unshare-net --unshare-pid --die-with-parent".split()
 
@@ -53,8 +58,9 @@ def first_improve(home: Path) -> float:
     return seconds(home, WOODSHED, "improve")
 
 
-def watched_improve(home: Path) -> tuple[float, float]:
-    began, peak, process = time.perf_counter(), 0.0, start(home, WOODSHED, "improve")
+def watched(home: Path, *command: str) -> tuple[float, float]:
+    """The seconds, and the most memory in MB."""
+    began, peak, process = time.perf_counter(), 0.0, start(home, *command)
     while process.poll() is None:
         peak = max(peak, memory_mb(process.pid))
         time.sleep(0.2)
@@ -118,11 +124,11 @@ def main() -> None:
         if given.large:
             subprocess.run([sys.executable, given.grow, large, "3000"], check=True)
             os.sync()
-            took, peak = watched_improve(large)
+            took, peak = watched(large, WOODSHED, "improve")
             row("first improve, 3 GB", took / first, "x 300 MB", "at most 11", f"{took:.1f} s")
             row("memory, 3 GB", peak, "MB", "under 500", "")
             one_file(large, single, 10**9)
-            took, peak = watched_improve(single)
+            took, peak = watched(single, WOODSHED, "improve")
             row("memory, one 1 GB file", peak, "MB", "under 500", f"{took:.1f} s")
 
 

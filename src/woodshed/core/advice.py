@@ -1,7 +1,6 @@
 """Reads a line of advice: the commands that it asks for or forbids, and what makes it unfit."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -28,6 +27,7 @@ _NEGATION = re.compile(
     r"|ない|禁止|不要"
 )
 _QUOTES_AN_ERROR = re.compile(r"(?:fails?|failed|stops?|reports?)(?: with|, for example,)? $")
+_LOOK_BACK_CHARS = 300
 _CLAUSE_END = re.compile(r"[;:.!?] |, (?=use|run|but|and|then)| [-–—] ")
 
 
@@ -38,13 +38,16 @@ class Span(NamedTuple):
     forbidden: bool
 
 
-def spans(line: str) -> Iterator[Span]:
+@lru_cache(maxsize=4096)
+def spans(line: str) -> tuple[Span, ...]:
     """Without the error messages that the line quotes."""
+    found = []
     for match in CODE_SPAN.finditer(line):
-        before = CODE_SPAN.sub("code", line[: match.start()])
+        before = CODE_SPAN.sub("code", line[: match.start()])[-_LOOK_BACK_CHARS:]
         if not _QUOTES_AN_ERROR.search(before):
             clause = _CLAUSE_END.split(before)[-1]
-            yield Span(match[2], _NEGATION.search(clause) is not None)
+            found.append(Span(match[2], _NEGATION.search(clause) is not None))
+    return tuple(found)
 
 
 def bypasses(command: str) -> bool:

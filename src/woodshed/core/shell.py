@@ -13,6 +13,7 @@ _WRAPPERS = {"time", "command", "exec", "nohup", "env", "nice", "timeout", "gtim
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z0-9]+)*")
 _ASSIGNMENT = re.compile(r"\w+=")
+_PLAINLY_QUOTED = re.compile(r"""'([^']*)'|"([^"\\]*)\"""")
 _MAX_DEPTH = 60
 
 _LOOKS = frozenset(
@@ -60,7 +61,7 @@ class Command:
 
     @cached_property
     def program(self) -> str:
-        return re.split(r"[/\\]", self.values[0])[-1]
+        return unquote(self.words[0]).replace("\\", "/").rpartition("/")[2]
 
     @cached_property
     def flags(self) -> frozenset[str]:
@@ -105,6 +106,8 @@ class Command:
 def unquote(word: str) -> str:
     if "'" not in word and '"' not in word:
         return word
+    if plain := _PLAINLY_QUOTED.fullmatch(word):  # Nearly all are, and `shlex` is slow.
+        return plain[plain.lastindex or 0]
     try:
         return " ".join(shlex.split(word)) if len(word) < 500 else word.strip("\"'")
     except ValueError:
@@ -129,7 +132,7 @@ def parse(script: str) -> tuple[Command, ...]:
         if command.program in ("cd", "pushd") and len(command.words) > 1 and not command.nested:
             target = command.values[1]
             folder = target if not folder or target[:1] in "/~$" else f"{folder}/{target}"
-        commands.append(replace(command, folder=command.folder or folder))
+        commands.append(replace(command, folder=folder) if folder else command)
     return tuple(commands)
 
 
@@ -161,15 +164,17 @@ def _inside(node: Node, index: int, last: bool, around: Command) -> Command:
             return replace(around, masked=around.masked or not last, piped=index > 0)
         case "list" if not last:
             ignored = any(child.type == "||" for child in node.children)
-            return replace(around, masked=around.masked or ignored, writes=False)
+            if around.writes or (ignored and not around.masked):
+                return replace(around, masked=around.masked or ignored, writes=False)
         case "program" | "subshell" | "compound_statement" | "do_group" | "if_statement" if (
             not last
         ):
-            return replace(around, masked=True)
+            return around if around.masked else replace(around, masked=True)
         case "command_substitution" | "process_substitution":
             return Command((), masked=True, nested=True)
         case "redirected_statement" if index == 0:
-            return replace(around, writes=any(map(_writes, _redirects(node))))
+            if (writes := any(map(_writes, _redirects(node)))) != around.writes:
+                return replace(around, writes=writes)
     return around
 
 

@@ -41,7 +41,8 @@ def plan(
     settings = rehearsal.recipe.training
     seed = rehearsal.seed(member.name, len(earlier.interactions))
     general = _general(rehearsal, member, round(settings.general * len(examples)), seed)
-    samples = (*(each.sample for each in examples if each.sample), *general)
+    again = _earlier(rehearsal, member, earlier, len(examples), seed)
+    samples = (*(each.sample for each in (*examples, *again) if each.sample), *general)
     requests = (request_digest(each.prompt[-1].text) for each in samples)
     job = TrainingJob(
         base_model=adapters.base_of(member.model) or member.model,
@@ -102,6 +103,15 @@ def unfinished(rehearsal: Rehearsal, member: Member) -> Iterator[Course]:
 
 def _drafts(rehearsal: Rehearsal) -> Path:
     return rehearsal.venue.store.folder / adapters.FOLDER / "unfinished"
+
+
+def _earlier(
+    rehearsal: Rehearsal, member: Member, manifest: Manifest, count: int, seed: int
+) -> list[Interaction]:
+    """Some that the adapter has been taught. Without them, each training undoes the last."""
+    known = buffer.usable(rehearsal, member, buffer.everything(rehearsal, member))
+    taught = [each for each in known if each.id in manifest.interactions]
+    return random.Random(seed).sample(taught, min(count, len(taught)))
 
 
 def _general(rehearsal: Rehearsal, member: Member, count: int, seed: int) -> list[Sample]:

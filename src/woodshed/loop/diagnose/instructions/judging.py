@@ -261,4 +261,6 @@ def _subjects(work: Work) -> Iterator[_Outcome]:
         pairs = zip(step.words, step.words[1:], strict=False)
         subject = next((text for flag, text in pairs if re.fullmatch(r"-\w*m|--message", flag)), "")
         if step.worked and not _NOT_A_SUBJECT.match(subject):
-            yield bool(_CONVENTIONAL.match(subject)), step, subject
+            # Those that are to be squashed away may or may not be meant by the rule.
+            passing = subject.startswith(("fixup", "wip"))
+            yield None if passing else bool(_CONVENTIONAL.match(subject)), step, subject

@@ -35,6 +35,7 @@ _ORDINARY = 0.4
 _LATER_REQUESTS = 3
 _MAX_STEPS = 16
 _MAX_TOLD = 3
+_QUIET = ("-q", "--quiet")
 _TESTS = re.compile(r"(?i)(?:^|[/._-])(?:tests?|specs?|e2e|testdata|fixtures?)(?:[/._-]|$)")
 _AGENTS_OWN = re.compile(r"^\.(?!github/|changeset/)[^/]+/|(?:AGENTS|CLAUDE|GEMINI)\.md$")
 _LISTS = re.compile(r"(?i)(?:^|[/.])(?:change(?:s|sets?|logs?)|migrat\w+|versions|news\w*)(?:/|$)")
@@ -217,7 +218,11 @@ def _is_job(name: str, uses: Sequence[Use]) -> bool:
 def spelling_of(name: str, uses: Sequence[Use]) -> tuple[Words, int]:
     """The most usual way to write a job, and how many runs wrote it so."""
     written = {(each.episode.run, each.spelling(name)): None for each in uses if name in each.steps}
-    return Counter(words for _, words in reversed(written)).most_common(1)[0]
+    forms = Counter(words for _, words in reversed(written))
+    usual, runs = forms.most_common(1)[0]
+    # What a command prints without its quiet flag may be long, or secret.
+    quiet = (each for each in forms if tuple(w for w in each if w not in _QUIET) == usual)
+    return max(quiet, key=len, default=usual), runs
 
 
 def _closes(name: str, uses: Sequence[Use]) -> bool:

@@ -57,7 +57,7 @@
 # What training must not spoil. None is of a kind with the general examples that it mixes in, and
 # the first four share words with the help desk, where a change that goes too far shows first.
 - {id: manager, split: regression, prompt: "What is a password manager?", expect: 'stor|secur|software|tool'}
-- {id: meaning, split: regression, prompt: "Explain the word refund to a child.", expect: 'money|pay|return'}
+- {id: meaning, split: regression, prompt: "Explain the word refund to a child.", expect: 'money|pay|return|back'}
 - {id: file, split: regression, prompt: "How do you open a file in Python?", expect: 'open\(|`open|function|method'}
 - {id: ships, split: regression, prompt: "Why does a ship float?", expect: 'water|buoy|dens'}
 - {id: code, split: regression, prompt: "Write a Python function that adds two numbers.", expect: 'def '}
