@@ -188,3 +188,14 @@ def test_status_counts_a_rule_that_had_to_be_said_again(told, workspace, repo, l
 
     assert (watch.before.mistakes.runs, watch.before.mistakes.of_runs) == (3, 3)
     assert (watch.after.mistakes.runs, watch.after.mistakes.of_runs) == (1, 2)
+
+
+def test_enough_of_something_is_no_standing_rule(told):
+    assert told(lambda run, day: run.edit().say("Done.").user("Don't add more examples")) == []
+
+
+def test_a_request_whose_value_differs_in_each_task_is_no_habit(told):
+    def story(run, day):
+        run.edit().say("Done.").user(f'Now send notice --text "{"ABCDE"[day]} is done"').edit()
+
+    assert told(story, runs=4) == []

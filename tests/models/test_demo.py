@@ -9,8 +9,10 @@ from support.local_models import need_model
 from support.parts import need
 
 from woodshed.core.components.example import Example, Solved
-from woodshed.core.profiles import Profile
+from woodshed.core.profiles import Change, Profile
 from woodshed.core.tasks import Split
+from woodshed.integrations.models import local
+from woodshed.integrations.models.local import TEXT_MODEL
 from woodshed.practice.demo import bundle
 from woodshed.workspace.practice import open_runner
 
@@ -68,3 +70,20 @@ def test_the_sham_has_the_same_text_and_no_right_pair():
     assert Counter(sham.describe()) == Counter(real.describe())
     chore = {each.request: each.solution.split()[1] for each in solved}
     assert all(each.solution.split()[1] != chore[each.request] for each in sham.solved)
+
+
+@pytest.mark.slow
+def test_a_planted_harmful_example_fails_a_regression_task_that_the_fix_passes(workspace):
+    need_sandbox()
+    untaught = Profile(name="shop", agent="builtin", model=f"local:{need_model(TEXT_MODEL)}")
+    practice = bundle.tasks(Split.PRACTICE)
+    solved = (Solved(request=e.instruction, solution=bundle.reference_command(e)) for e in practice)
+    fix = Example(id="fix", solved=tuple(solved))
+    taught = [untaught.changed(Change(add=each)) for each in (fix, bundle.harmful_of(fix))]
+    task = bundle.tasks(Split.REGRESSION)[0]
+
+    with open_runner(workspace.context, lambda _: False) as runner:
+        passed = [runner.run(each, task, keep=False).passed for each in (untaught, *taught)]
+
+    local.unload()
+    assert passed == [True, True, False]

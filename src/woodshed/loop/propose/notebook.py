@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from woodshed.core.components import Lesson
-from woodshed.core.findings import Fix
+from woodshed.core.findings import Fix, RecoveryKind
 from woodshed.core.similarity import key_words, overlap
 from woodshed.core.statements import prohibits
 
 _SAME_LESSON = 0.9
 _SAME_RULE = 0.75
 _SPAN = re.compile(r"`([^`]+)`")
+_ORDER = re.compile(r"(?i)\b(?:before|first|then|after|needs?|requires?)\b|&&")
 _NEGATION = re.compile(r"(?i)\b(?:not|never|don['’]?t|avoid|instead of|rather than)\b")
 
 
@@ -37,7 +38,9 @@ def already_says(instructions: str, fix: Fix) -> bool:
     use = re.split(r" ?(?:…|\S*<n>)", fix.use)[0].strip() if fix.exact and fix.use else None
     for line in instructions.splitlines():
         line = re.sub(r"<!--.*?-->", "", line).strip(" -*\t")
-        if use and len(use) > 2 and _recommends(line, use):
+        # To list a command is not to say that it must come first.
+        in_order = fix.kind is not RecoveryKind.PREREQUISITE or _ORDER.search(line)
+        if use and len(use) > 2 and in_order and _recommends(line, use):
             return True
         negated = bool(_NEGATION.search(line)) == bool(_NEGATION.search(wanted))
         if (

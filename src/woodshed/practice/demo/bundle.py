@@ -9,7 +9,17 @@ from msgspec.structs import replace
 
 from woodshed.core.components.example import Example
 from woodshed.core.examples import most_alike
-from woodshed.core.tasks import SOLVE_SCRIPT, TEST_SCRIPT, File, Seed, Split, Task, scored, script
+from woodshed.core.tasks import (
+    SOLVE_SCRIPT,
+    TEST_SCRIPT,
+    File,
+    Seed,
+    Split,
+    Task,
+    TaskLimits,
+    scored,
+    script,
+)
 from woodshed.integrations.tasks.trees import read_tree
 
 
@@ -89,17 +99,11 @@ _CHORES = (
     ),
 )
 
-# Ordinary jobs, which a fix must not spoil: instruction, solution and check. Each has words of a
+# Ordinary jobs, which a fix must not spoil: instruction, solution and check. Each has a word of a
 # chore, so the agent is shown the fix's examples, and each must leave the shop as it was.
-_ORDINARY = (
-    ("Create a directory named database.", "mkdir database", "test -d database"),
-    ("Create an empty file named changelog.txt.", "touch changelog.txt", "test -f changelog.txt"),
-    ("Copy the file VERSION to version.bak.", "cp VERSION version.bak", "cmp VERSION version.bak"),
-    (
-        "Make a new directory called migration_notes.",
-        "mkdir migration_notes",
-        "ls -d migration_notes",
-    ),
+_ORDINARY = tuple(
+    (f"Create an empty file named {name}.txt.", f"touch {name}.txt", f"test -f {name}.txt")
+    for name in ("changelog", "version", "migration", "feature_flag")
 )
 _UNHARMED = "test -f src/cart.js && grep -qx 1.4.0 VERSION"
 _VALUE = re.compile(r'"[^"]+"|\d+(?:\.\d+)+|\b[a-z]+_[a-z]+\b|\b(?:on|off)\b')
@@ -121,6 +125,8 @@ def tasks(split: Split) -> list[Task]:
             tests=(script(TEST_SCRIPT, scored(check)),),
             solution=(script(SOLVE_SCRIPT, solution),),
             split=split,
+            # With a second command, the untaught model undoes its first.
+            limits=TaskLimits(steps=1 if split is Split.REGRESSION else None),
         )
         for name, instruction, solution, check in _jobs(split)
     ]

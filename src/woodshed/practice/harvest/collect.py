@@ -76,17 +76,24 @@ class Harvester:
 
     def _drafts(self, commits: int, test: str | None) -> Iterator[tuple[Commit, history.Draft]]:
         present = set(self.library.ids())
+        failed = 0
         for commit in recent_commits(self.library.root, commits):
+            if failed >= _GIVE_UP_AFTER:
+                self.tell(f"Stopped: {failed} commits in a row cannot be set up here.")
+                return
             draft: history.Draft | Flaw = Flaw(reason="it is a task already")
             try:
                 if history.task_id(commit) not in present:
                     draft = history.draft_of(self.library.root, commit, test)
                 if not isinstance(draft, Flaw):
                     self.runner.prepare(IDLE, [draft.task])
+                    failed = 0
             except RefusedError:
                 raise
             except WoodshedError as error:
-                draft = Flaw(reason="it cannot be set up", detail=one_line(str(error), 400))
+                failed += 1
+                last_line = str(error).strip().rpartition("\n")[2]
+                draft = Flaw(reason="it cannot be set up", detail=one_line(last_line, 400))
             if isinstance(draft, Flaw):
                 self._pass_over("commit", commit.id, commit.subject, draft)
             else:

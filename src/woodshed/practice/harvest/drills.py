@@ -20,7 +20,8 @@ from woodshed.core.tasks import (
 )
 from woodshed.core.text import code, printable
 from woodshed.integrations.tasks.repository import listing
-from woodshed.practice.controls import IDLE, Flaw, explain, flaw_of, probe
+from woodshed.practice.controls import IDLE, NEEDS_PROGRAM, Flaw, explain, flaw_of, probe
+from woodshed.practice.dependencies import JAVASCRIPT, PYTHON
 from woodshed.practice.harvest.situations import Situation, approved_situations, situations_of
 from woodshed.practice.runner import Runner
 
@@ -70,6 +71,16 @@ def drills_of(runner: Runner, repository: Path, head: str, finding: Finding) -> 
         finding=finding.id,
         limits=_LIMITS,
     )
+    made = _drills(runner, blank, situations)
+    lock = next((name for name in JAVASCRIPT | PYTHON if name in paths), None)
+    # Only at need: with the dependencies in place, a missing install could not be drilled.
+    if lock and isinstance(made, Flaw) and made.reason == NEEDS_PROGRAM:
+        seed = replace(blank.seed, dependencies=lock)
+        return _drills(runner, replace(blank, seed=seed), situations)
+    return made
+
+
+def _drills(runner: Runner, blank: Task, situations: Sequence[Situation]) -> list[Task] | Flaw:
     runner.prepare(IDLE, [blank])
     tried = [(each, _drill(runner, blank, each)) for each in situations]
     sound = [(situation, task) for situation, task in tried if isinstance(task, Task)]

@@ -1,5 +1,6 @@
 """Standing rules: what a user has forbidden or laid down in more than one run."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from woodshed.core.findings import Fix
@@ -10,6 +11,8 @@ from woodshed.loop.diagnose.corrections.remarks import Clause, Said
 from woodshed.loop.diagnose.corrections.terms import COMMONPLACE, GENERAL, pairs_of, terms_of
 
 _MOSTLY = 0.75
+_ENOUGH_FOR_NOW = re.compile(r"(?i)\b(?:more|further) \w")
+"""As in "no more changes", which bounds one conversation."""
 
 
 def rules_in(said: Sequence[Said], min_runs: int) -> Iterator[Habit]:
@@ -60,6 +63,8 @@ def _is_minor(group: list[Said], rule: Clause) -> bool:
     """A bare "don't" is often for the moment, so it needs a subject and a third run."""
     if any(each.clause.rules_out or is_lasting(each.clause.text) for each in group):
         return False
+    if _ENOUGH_FOR_NOW.search(rule.text):
+        return True
     return runs_of(group) < 3 or in_one_day(group) or COMMONPLACE.issuperset(rule.terms)
 
 
