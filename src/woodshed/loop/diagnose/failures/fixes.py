@@ -25,6 +25,7 @@ from woodshed.loop.diagnose.failures.votes import Agreement
 _E, _K = ErrorType, RecoveryKind
 _OUTSIDE = re.compile(r"""(?:^|[\s="':])(?:~/|\$HOME|/(?:root|opt|usr|nix|tmp)/|[A-Z]:\\)""")
 _DIALECT = re.compile(r"illegal option|invalid option --|invalid command code")
+_CANNOT_START = (_E.COMMAND_NOT_FOUND, _E.PERMISSION)
 _SAMPLE = 20
 
 
@@ -114,8 +115,8 @@ def _variant_fixes(
     launcher = variants.launcher(failed[0], worked[0])
     avoid: Words
     use: Words | None
-    if launcher and cause == (_E.COMMAND_NOT_FOUND, failed[0].program):
-        # A program that is missing is missing whatever it is given.
+    if launcher and cause[:2] in ((kind, failed[0].program) for kind in _CANNOT_START):
+        # A program that cannot start cannot start whatever it is given.
         avoid, use = (failed[0].words[0], OPEN), (*launcher, OPEN)
     else:
         others = (first_command(portable(each.action)) for each in occurrences[-_SAMPLE:])
