@@ -23,6 +23,7 @@ from sqlalchemy import (
     func,
     or_,
     select,
+    true,
 )
 
 from woodshed.core.callers import thread_id_of
@@ -55,6 +56,12 @@ _CLIENTS = ("amp", "claude-code", "codex", "gemini", "opencode")
 _NEWEST_FIRST = (table.c.ended_at.desc().nulls_last(), table.c.id)
 # Built once: building a statement takes longer than running it.
 _ONE = select(table).where(table.c.id == bindparam("key"))
+_NEXT_PROJECT = (
+    select(table.c.project)
+    .where(table.c.project > bindparam("after"), table.c.practice != true())
+    .order_by(table.c.project)
+    .limit(1)
+)
 _INSERT = table.insert()
 _UPDATE = table.update().where(table.c.id == bindparam("key"))
 
@@ -137,13 +144,17 @@ def count_roots(db: Connection, scope: Scope) -> int:
 
 
 def projects(db: Connection) -> list[str]:
-    query = select(table.c.project).where(~table.c.practice).distinct()
-    return sorted(db.scalars(query))
+    """Steps along the index from one to the next, since DISTINCT would read every run."""
+    found: list[str] = []
+    while name := db.scalar(_NEXT_PROJECT, {"after": found[-1] if found else ""}):
+        found.append(name)
+    return sorted(found)
 
 
 def projects_at(db: Connection, origin: str) -> list[str]:
     """The projects that the runs of a checkout are filed under, the latest first."""
-    query = select(table.c.project).where(table.c.origin == origin, ~table.c.practice)
+    # With `practice = false`, SQLite would take that index, and read every field run.
+    query = select(table.c.project).where(table.c.origin == origin, table.c.practice != true())
     return list(dict.fromkeys(db.scalars(query.order_by(*_NEWEST_FIRST))))
 
 
