@@ -102,9 +102,9 @@ def test_builds_of_any_width_are_one_cure(diagnose):
 
 
 def test_a_minor_finding_gets_a_proposal_only_on_request(workspace, repo, logs, cli):
-    for day in range(1, 21):
+    for day in range(1, 31):
         run = Claude(repo, day).user("go").bash("ls")
-        if day > 18:
+        if day > 28:
             run.bash("cat -A notes", "cat: illegal option -- A", 1)
         run.save(logs)
 

@@ -16,6 +16,7 @@ _CHANCE_OF_QUIET = 0.02
 _MIN_QUIET_RUNS = 5
 _WEIGHT_WHEN_OVER = 0.25
 _RUNS_OF_A_HABIT = 4
+_SHARE_FOR_A_SWAP = 0.1
 
 
 class _Bar(NamedTuple):
@@ -62,7 +63,8 @@ def with_worth(finding: Finding, history: History) -> Finding:
 def _is_small(finding: Finding) -> bool:
     fix = finding.fix
     # One command for another takes a short line, so it need not have cost much.
-    if fix and fix.kind is RecoveryKind.VARIANT and fix.exact and finding.runs >= _RUNS_OF_A_HABIT:
+    is_swap = fix and fix.kind is RecoveryKind.VARIANT and fix.exact
+    if is_swap and finding.runs >= min(_RUNS_OF_A_HABIT, _SHARE_FOR_A_SWAP * finding.of_runs):
         return False
     bar = _WITH_FIX if fix else _WITH_ADVICE if finding.recommendation else _WITH_NEITHER
     rare = finding.runs < 3 and not finding.cost.interventions
