@@ -13,7 +13,10 @@ from support.transcripts import wrong_test_command
 
 from woodshed.cli.app import app
 
-PAGES = [ROOT / "README.md", *sorted(set(ROOT.glob("docs/**/*.md")) - {ROOT / "docs/reference/commands.md"})]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(set(ROOT.glob("docs/**/*.md")) - {ROOT / "docs/reference/commands.md"}),
+]
 NOT_RUN = re.compile(
     r"woodshed (?:demo|serve|worker$|recipes run|models check|prove|review$)|--model (?!my-)"
     r"|--kind example|general-chat|my-team|git-power|tasks (?:harvest|run$)|data import"
