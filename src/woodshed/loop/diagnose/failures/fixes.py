@@ -115,7 +115,7 @@ def _variant_fixes(
     launcher = variants.launcher(failed[0], worked[0])
     avoid: Words
     use: Words | None
-    if launcher and cause[:2] in ((kind, failed[0].program) for kind in _CANNOT_START):
+    if launcher and any(cause[:2] == (kind, failed[0].program) for kind in _CANNOT_START):
         # A program that cannot start cannot start whatever it is given.
         avoid, use = (failed[0].words[0], OPEN), (*launcher, OPEN)
     else:
