@@ -12,7 +12,6 @@ from support.transcripts import Claude, Codex
         ("make test", "make: *** No rule to make target 'test'.  Stop.", "make check"),
         ("cargo test", "error: package needs the feature `x`", "cargo test --features x"),
         ("./migrate up", NOT_SET, "DATABASE_URL=sqlite:dev.db ./migrate up"),
-        ("./gradlew test", "bash: ./gradlew: Permission denied", "bash ./gradlew test"),
         ("./test.sh", "bash: ./test.sh: No such file or directory", "./scripts/test.sh"),
         ("npm test", "Error: no config\nTests: 3 failed, 3 total", "npm run test:unit"),
     ],
@@ -25,6 +24,16 @@ def test_a_variant_that_works_is_named(diagnose, client, failing, error, working
     assert (finding.runs, finding.of_runs, finding.fix.exact) == (3, 3, True)
     assert f"`{working}`" in finding.fix.text
     assert f"not `{failing}`" in finding.fix.text
+
+
+def test_a_script_that_may_not_start_needs_its_launcher_whatever_it_is_given(diagnose, client):
+    error = "bash: ./gradlew: Permission denied"
+    script = then("./gradlew test", error, "ls", "bash ./gradlew test", "git status")
+
+    [finding] = diagnose(script, script, script, client=client)
+
+    assert finding.fix.exact
+    assert finding.fix.text.startswith("Run `bash ./gradlew`, not `./gradlew`,")
 
 
 def test_a_missing_program_is_missing_whatever_it_is_given(diagnose):

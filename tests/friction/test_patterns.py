@@ -3,7 +3,8 @@ import re
 import pytest
 from support.parts import ROOT
 
-DOCUMENTED = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/friction.md").read_text())
+MANUAL = (ROOT / "docs/reference/detectors.md").read_text("utf-8")
+DOCUMENTED = re.findall(r"(?s)```toml\n(.*?)```", MANUAL)[-2:]
 HEAD = 'title = "t"\nrecommendation = "r"\n'
 
 

@@ -192,7 +192,9 @@ def test_aiders_history_in_the_repository_holds_many_runs(workspace, repo):
 
 
 def test_the_manuals_example_of_our_own_format_is_read(workspace, logs):
-    example = re.search(r"```jsonl\n(.*?)```", (ROOT / "docs/observe.md").read_text("utf-8"), re.S)
+    example = re.search(
+        r"```jsonl\n(.*?)```", (ROOT / "docs/reference/formats.md").read_text("utf-8"), re.S
+    )
     assert workspace.observe([save(logs / "run.jsonl", example[1])]).skipped == ()
     assert counts(workspace) == (1, 2, 1, 40)
     assert workspace.runs.list()[0].source == "my-agent"
