@@ -26,6 +26,7 @@ def test_a_variant_that_works_is_named(diagnose, client, failing, error, working
     assert f"not `{failing}`" in finding.fix.text
 
 
+@pytest.mark.parametrize("client", [Claude, Codex])
 def test_a_script_that_may_not_start_needs_its_launcher_whatever_it_is_given(diagnose, client):
     error = "bash: ./gradlew: Permission denied"
     script = then("./gradlew test", error, "ls", "bash ./gradlew test", "git status")
