@@ -2,6 +2,7 @@
 
 import json
 import re
+from threading import Event
 
 import pytest
 from support.sandboxes import small_task, use_clients, use_sandbox
@@ -14,6 +15,7 @@ from woodshed.core.components.guard import Guard
 from woodshed.core.errors import WoodshedError
 from woodshed.core.events import ToolCall
 from woodshed.core.profiles import Profile
+from woodshed.integrations.sandboxes import forwarding
 from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
@@ -103,7 +105,11 @@ def test_a_client_works_in_a_container_and_its_guard_fires(server, keys, monkeyp
     assert server.saw("Leave it there.")
 
 
-def test_a_step_limit_stops_a_client(server, keys):
+@pytest.mark.parametrize("fails_before_it_is_killed", [False, True])
+def test_a_step_limit_stops_a_client(server, keys, monkeypatch, fails_before_it_is_killed):
+    if fails_before_it_is_killed:
+        serve = forwarding.serve
+        monkeypatch.setattr(forwarding, "serve", lambda *given: serve(*given[:2], Event()))
     server.commands = ["true", "true", "touch done"]
     attempt = practise("codex", max_steps=2)
     assert (attempt.ending, len(server.requests)) == (Ending.FAILED, 2), attempt.detail

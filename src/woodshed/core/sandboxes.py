@@ -55,6 +55,8 @@ class Endpoint:
     max_steps: int | None = None
     """Once so many POSTs have been answered well, the next one ends the command."""
     steps: int = 0
+    out_of_steps: bool = False
+    """The command was ended for that. It may have seen the refusal, and failed first."""
     errors: int = 0
     """In a row. After a few, the relay ends the command."""
     hosts: Sequence[str] = ()

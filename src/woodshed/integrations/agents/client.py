@@ -102,6 +102,8 @@ class Client(ABC):
         """Unless the run ended by the agent's own doing, or at its limit of time or steps."""
         assert endpoint
         raise_for_endpoint(endpoint, done)
+        if endpoint.out_of_steps:
+            return
         # A server can also fail inside a reply that began well, which only the client sees.
         if trouble := self.trouble(done):
             said = one_line(trouble, 300)

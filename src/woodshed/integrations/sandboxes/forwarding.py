@@ -78,6 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
         endpoint = self._endpoint
         body = self._body()
         if endpoint.url and endpoint.max_steps is not None and endpoint.steps >= endpoint.max_steps:
+            endpoint.out_of_steps = True
             self._over.set()
             self.send_error(400, "The step limit has been reached")
         else:

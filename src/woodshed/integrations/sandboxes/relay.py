@@ -77,6 +77,7 @@ class Relay:
             endpoint.steps += seen.count(sign)
             self._tail = seen[1 - len(sign) :]
             if endpoint.max_steps is not None and endpoint.steps > endpoint.max_steps:
+                endpoint.out_of_steps = True
                 self._over.set()
 
     def _connect(self, channel: int, waiting: queue.SimpleQueue[bytes]) -> None:
