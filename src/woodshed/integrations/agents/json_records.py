@@ -22,6 +22,7 @@ from woodshed.core.events import (
     event_id,
 )
 from woodshed.core.excerpts import safe_run
+from woodshed.core.records import fingerprint
 from woodshed.core.runs import Run, run_id
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents.calls import call_fields
@@ -118,6 +119,11 @@ class RecordReader(LineReader[dict[str, Any], RecordState]):
     def run(self) -> str:
         """The id of the current run. Empty before the first."""
         return next(reversed(self.state.runs), "")
+
+    @staticmethod
+    def timed_key(native_id: Node, when: Node) -> str:
+        """For ids that can repeat. With the time they are unique, and still the same in a fork."""
+        return fingerprint(native_id.value, when.value, length=16)
 
     def common(self, kind: str, native_id: str, when: Node | None = None) -> dict[str, Any]:
         return {

@@ -109,6 +109,23 @@ class Layout(ABC):
                 return self.slash_command(need, site)
 
 
+class OneFileLayout(Layout):
+    """For a client that reads its instructions from one file."""
+
+    @abstractmethod
+    def instruction_file(self, site: Site) -> Path:
+        """The file that it reads, or the one to create where there is none."""
+
+    def instruction_files(self, site: Site) -> list[Path]:
+        path = self.instruction_file(site)
+        return [path] if path.is_file() else []
+
+    def lesson(self, lesson: Lesson, site: Site) -> list[Placement]:
+        if not self.is_used(site):
+            return []
+        return [lesson_line(lesson, self.instruction_file(site), site)]
+
+
 def own_file(path: Path, text: str, site: Site) -> OwnFile:
     return OwnFile(path=str(resolve(path, site)), text=text)
 

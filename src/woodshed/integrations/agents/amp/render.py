@@ -2,20 +2,15 @@
 
 from pathlib import Path
 
-from woodshed.core.components import Lesson
 from woodshed.core.needs import McpServer
 from woodshed.core.placements import Placement
 from woodshed.core.renderers import Site
-from woodshed.integrations.agents.instructions import first_file, lesson_line
-from woodshed.integrations.agents.layout import Layout, json_entry
+from woodshed.integrations.agents.instructions import first_file
+from woodshed.integrations.agents.layout import OneFileLayout, json_entry
 
 
-class AmpRenderer(Layout):
+class AmpRenderer(OneFileLayout):
     name = "amp"
-
-    def instruction_files(self, site: Site) -> list[Path]:
-        path = self._instructions(site)
-        return [path] if path.is_file() else []
 
     def folder(self, site: Site) -> Path:
         if site.root:
@@ -32,14 +27,11 @@ class AmpRenderer(Layout):
     def settings_file(self, site: Site) -> Path:
         return self.folder(site) / "settings.json"
 
-    def lesson(self, lesson: Lesson, site: Site) -> list[Placement]:
-        return [lesson_line(lesson, self._instructions(site), site)] if self.is_used(site) else []
-
     def mcp_server(self, server: McpServer, site: Site) -> list[Placement]:
         value = {"command": server.command[0], "args": server.command[1:]}
         return [json_entry(self.settings_file(site), ("amp.mcpServers", server.name), value, site)]
 
-    def _instructions(self, site: Site) -> Path:
+    def instruction_file(self, site: Site) -> Path:
         if not site.root:
             return self.folder(site) / "AGENTS.md"
         return first_file(site.root / "AGENTS.md", site.root / "AGENT.md", site.root / "CLAUDE.md")

@@ -64,7 +64,7 @@ class _Reader(RecordReader):
 
     def record(self, record: Node) -> None:
         kind, data, when = record["type"].text, record["data"], record["timestamp"]
-        key = fingerprint(record["id"].value, when.value, length=16)
+        key = self.timed_key(record["id"], when)
         if kind == "session.start" and data["sessionId"].text:
             self._start(data)
         elif not self.run:

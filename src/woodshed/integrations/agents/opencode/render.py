@@ -3,21 +3,16 @@
 import json
 from pathlib import Path
 
-from woodshed.core.components import Lesson
 from woodshed.core.needs import McpServer, SlashCommand
 from woodshed.core.placements import Placement
 from woodshed.core.renderers import Site
-from woodshed.integrations.agents.instructions import first_file, lesson_line
-from woodshed.integrations.agents.layout import Layout, json_entry, own_file
+from woodshed.integrations.agents.instructions import first_file
+from woodshed.integrations.agents.layout import OneFileLayout, json_entry, own_file
 from woodshed.integrations.agents.opencode.database import is_version_2
 
 
-class OpenCodeRenderer(Layout):
+class OpenCodeRenderer(OneFileLayout):
     name = "opencode"
-
-    def instruction_files(self, site: Site) -> list[Path]:
-        path = self._instructions(site)
-        return [path] if path.is_file() else []
 
     def folder(self, site: Site) -> Path:
         if site.root:
@@ -28,9 +23,6 @@ class OpenCodeRenderer(Layout):
         folder = site.root or self.folder(site)
         return first_file(folder / "opencode.json", folder / "opencode.jsonc")
 
-    def lesson(self, lesson: Lesson, site: Site) -> list[Placement]:
-        return [lesson_line(lesson, self._instructions(site), site)] if self.is_used(site) else []
-
     def slash_command(self, command: SlashCommand, site: Site) -> list[Placement]:
         text = f"---\ndescription: {json.dumps(command.description)}\n---\n\n{command.prompt}\n"
         return [own_file(self.folder(site) / f"commands/{command.name}.md", text, site)]
@@ -39,7 +31,7 @@ class OpenCodeRenderer(Layout):
         value = {"type": "local", "command": server.command}
         return [json_entry(self.settings_file(site), ("mcp", server.name), value, site)]
 
-    def _instructions(self, site: Site) -> Path:
+    def instruction_file(self, site: Site) -> Path:
         if is_version_2(site.machine):  # It no longer falls back on CLAUDE.md.
             return (site.root or self.folder(site)) / "AGENTS.md"
         if site.root:

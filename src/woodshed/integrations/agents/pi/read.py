@@ -56,8 +56,7 @@ class _Reader(RecordReader):
 
     def record(self, record: Node) -> None:
         kind, message, when = record["type"].text, record["message"], record["timestamp"]
-        # Its ids are short. With the time they are unique, and still the same in a fork.
-        key = fingerprint(record["id"].value, when.value, length=16)
+        key = self.timed_key(record["id"], when)
         if kind == "session" and record["id"].text:
             self.begin(new_run(NAME, record["id"].text, {}, folder=record["cwd"].text))
         elif not self.run:
