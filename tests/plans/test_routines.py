@@ -123,3 +123,13 @@ def test_a_tool_may_parse_xml():
     tool = tool_of(source, "assert root_tag('<a/>') == 'a'", Access.NONE)
 
     assert analyse(tool).outcome is Checks.PASSED
+
+
+def test_a_step_taken_in_whichever_package_changed_is_not_pinned_to_one(
+    workspace, repo, logs, everyday
+):
+    for day, package in enumerate("aaaabb", 1):
+        run = Claude(repo, day).user("New field").edit(f"plugins/{package}/v{day}.proto")
+        run.bash(f"cd plugins/{package} && buf generate").save(logs)
+
+    assert found(workspace) == []

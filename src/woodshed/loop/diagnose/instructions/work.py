@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 
@@ -209,6 +209,7 @@ def _first_line(message: str) -> str:
     return re.sub(r"^\$\(cat\s*<<.*\n", "", message).strip().partition("\n")[0]
 
 
+@lru_cache(maxsize=4096)
 def _joined(folder: str, path: str | None) -> str:
     path = (path or "").replace("\\", "/")
     if path[1:3] == ":/":  # As Git Bash spells it.

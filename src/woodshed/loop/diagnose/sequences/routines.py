@@ -227,8 +227,10 @@ def spelling_of(name: str, uses: Sequence[Use]) -> tuple[Words, int]:
 
 def _closes(name: str, uses: Sequence[Use]) -> bool:
     """An ordinary job that most of the runs write alike, such as the build."""
-    plain = _is_job(name, uses) and not _HOUSEKEEPING.match(name)
-    return plain and spelling_of(name, uses)[1] >= max(2, len(uses) / 2)
+    if not _is_job(name, uses) or _HOUSEKEEPING.match(name):
+        return False
+    words, runs = spelling_of(name, uses)
+    return runs >= max(2, len(uses) / 2) and _serves_all(words, name, uses)
 
 
 def _can_be_own(name: str, pattern: str, uses: Sequence[Use]) -> bool:
@@ -242,8 +244,16 @@ def _can_be_own(name: str, pattern: str, uses: Sequence[Use]) -> bool:
     if purpose_of(Command(tuple(name.split()))) in (Purpose.TEST, Purpose.TYPES):
         return False
     # A command that each run writes in its own way cannot be handed on.
-    agreed = spelling_of(name, uses)[1] >= max(2, len(_takers(uses)[name]) / 3)
-    return agreed and not _HOUSEKEEPING.match(name)
+    words, runs = spelling_of(name, uses)
+    agreed = runs >= max(2, len(_takers(uses)[name]) / 3)
+    return agreed and not _HOUSEKEEPING.match(name) and _serves_all(words, name, uses)
+
+
+def _serves_all(words: Words, name: str, uses: Sequence[Use]) -> bool:
+    """Not if the runs took it in different folders, as in whichever package they had changed."""
+    written = (each.spelling(name) for each in uses if name in each.steps)
+    moves = {each[:2] for each in written if each[:1] == ("cd",)}
+    return words[:1] != ("cd",) or len(moves) == 1
 
 
 def is_entry(pattern: str) -> bool:

@@ -37,7 +37,7 @@ _FALSE_SHARE = 0.1
 class StrategyDetector:
     name = "strategy"
     per_project = True
-    version = 3
+    version = 4
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         requests = requests_of(events)
