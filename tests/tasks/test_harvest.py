@@ -185,3 +185,21 @@ def test_a_harbor_task_is_built_and_checked(repo, cli):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
     assert "1 of 1" in cli("tasks", "check").out
+
+
+def test_tests_that_cannot_run_in_one_language_leave_the_others_to_be_harvested(commit, cli):
+    commit("Begin the project", README="Sums")
+    good = commit(
+        "Add doubling of numbers",
+        sums_py="def double(number):\n    return number * 2\n",
+        tests__test_sums_py=case("from sums import double", "assert double(2) == 4"),
+    )
+    for number in range(12):
+        files = {f"part{number}.js": "let a = 1", f"tests__part{number}.test.js": "test()"}
+        commit(f"Add part {number} of the page", **files)
+
+    command = 'case "{tests}" in *.js) no-such-runner;; *) python3 -m unittest {tests};; esac'
+    result = cli("tasks", "harvest", "--test", command, "--json").json
+
+    assert [each["id"][:7] for each in result["tasks"]] == [good[:7]]
+    assert 8 <= sum("program" in each["reason"] for each in result["passed_over"]) < 12

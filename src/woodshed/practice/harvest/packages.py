@@ -16,6 +16,11 @@ _LISTS = {SCRIPTS: JAVASCRIPT, (".py",): PYTHON, (".go",): ["go.mod"], (".rs",):
 _MANAGERS = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 
 
+def languages_of(files: Collection[str]) -> frozenset[str]:
+    names = {SCRIPTS: "JavaScript", (".py",): "Python", (".go",): "Go", (".rs",): "Rust"}
+    return frozenset(name for ends, name in names.items() if any(f.endswith(ends) for f in files))
+
+
 def nearest(path: str, manifest: str, read: Reader) -> str:
     """The package that a file is in, ending in a slash unless it is the root."""
     while path := posixpath.dirname(path):
