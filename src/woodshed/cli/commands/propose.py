@@ -78,6 +78,7 @@ def propose(
         if finding and not kind and "opportunity" in workspace.findings.get(finding).details:
             kind = ComponentKind.TOOL
         if kind is ComponentKind.TOOL:
+            typer.echo("Trying each tool in the sandbox. A build can take minutes.", err=True)
             _report_tools(workspace.tools.draft(finding, model=model), as_json)
             return
         drafts = workspace.proposals.draft(finding, kind=kind, model=model)

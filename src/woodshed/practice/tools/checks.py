@@ -18,6 +18,8 @@ from woodshed.practice.tools.runner import ToolRunner
 from woodshed.practice.tools.static import analyse
 
 _BENCHMARK_CALLS = 3
+_SLOW_SECONDS = 5
+"""A longer call is not repeated for timing, since the noise is small beside it."""
 _HEADROOM = 0.8
 
 
@@ -73,10 +75,13 @@ class _Running:
     def benchmark(self) -> Check:
         """Of its slowest recorded use, or else of its tests."""
         slowest = max(self._replayed, key=lambda each: each[0].seconds, default=None)
-        results = [
-            self.runner.call(self.tool, slowest[1]) if slowest else self.runner.test(self.tool)
-            for _ in range(_BENCHMARK_CALLS)
-        ]
+        if slowest and slowest[0].seconds > _SLOW_SECONDS:
+            results = [slowest[0]]
+        else:
+            results = [
+                self.runner.call(self.tool, slowest[1]) if slowest else self.runner.test(self.tool)
+                for _ in range(_BENCHMARK_CALLS)
+            ]
         seconds = median(each.seconds for each in results)
         memory = max(each.memory_mb or 0 for each in results)
         problems = list({each.text for each in results if not each.ok})

@@ -31,6 +31,8 @@ from woodshed.practice.tools.staging import Staging
 _OUTPUT_BYTES = 200_000
 _PROCESSES = 64
 _THREADS = 1024
+# Or package managers would retry the network for minutes before they fail.
+_OFFLINE = {"npm_config_offline": "true", "CARGO_NET_OFFLINE": "true", "GOPROXY": "off"}
 _STOPPED = {
     Fault.TIME: "was stopped after {seconds} s, its limit",
     Fault.MEMORY: "was stopped at its limit of {memory_mb} MB of memory",
@@ -120,7 +122,7 @@ class ToolRunner:
             mounts=[*programs, *mounts],
             folder=str(target),
             path=[*own.path, *tools.path],
-            environment=tools.environment,
+            environment=tools.environment | _OFFLINE,
             cancelled=cancelled,
         )
 

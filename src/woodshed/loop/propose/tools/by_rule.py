@@ -19,6 +19,7 @@ from woodshed.core.tools import RecordedUse, call_text
 from woodshed.loop.propose.tools.modules import UnusableError, heading, identifier, tool_of
 
 _WORD = re.compile(r"""(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""")
+_PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
 _JOINS = {"|", "&&", "(", ")"}
 _TAKE_ANY_TEXT = set("grep egrep rg find ls cat wc cut sort uniq tr head tail echo git".split())
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
@@ -206,7 +207,9 @@ def _tool_name(commands: Sequence[list[str]], taken: Collection[str]) -> str:
             program, rest = posixpath.splitext(rest[0])[0], []
         rest = rest[1:] if rest[:1] == ["run"] else rest
         job = rest[:1] if program not in _TAKE_ANY_TEXT - {"git"} else []
-        words += [posixpath.basename(program), *filter(str.isalpha, job)] if program != "cd" else []
+        words += (
+            [posixpath.basename(program), *filter(_PLAIN.fullmatch, job)] if program != "cd" else []
+        )
     stem = identifier("_".join(list(dict.fromkeys(words))[:5]), "pipeline")
     stem = f"run_{stem}" if "_" not in stem or stem.startswith("test_") else stem
     return next(name for n in count(1) if (name := stem + f"_{n}" * (n > 1)) not in taken)
