@@ -15,10 +15,10 @@ from collections import Counter
 from pathlib import Path
 
 from woodshed import Workspace
+from woodshed.context.practice import open_runner
 from woodshed.core.tasks import Task
 from woodshed.integrations.tasks.seeds import lay_out
 from woodshed.practice.controls import IDLE, probe
-from woodshed.workspace.practice import open_runner
 
 
 def git(folder: Path, *arguments: str) -> str:

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from woodshed import Workspace
 from woodshed.cli.views.jams import show_growth, show_result
-from woodshed.core.jams import Taught, Template
-from woodshed.jam import presets
+from woodshed.features.jams import presets
+from woodshed.features.jams.records import Taught, Template
 
 SMALL, LARGER = (f"local:HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M"))
 

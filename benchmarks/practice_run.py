@@ -16,10 +16,10 @@ import time
 from pathlib import Path
 
 from woodshed import Workspace
+from woodshed.context.practice import open_runner
 from woodshed.core.components import Lesson
 from woodshed.core.profiles import Profile
 from woodshed.core.tasks import Seed, Task, script
-from woodshed.workspace.practice import open_runner
 
 TARGET = 3
 PROFILE = Profile(name="idle", agent="idle", components=(Lesson(id="0" * 12, text="Be brief."),))

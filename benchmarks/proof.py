@@ -27,8 +27,8 @@ from woodshed.core.proposals import Proposal, Risk
 from woodshed.core.records import now
 from woodshed.core.statistics.sequential import SequentialTest, schedule
 from woodshed.core.tasks import Task
+from woodshed.features.trials.api import Trials
 from woodshed.store import findings, proposals
-from woodshed.workspace.trials import Trials
 
 TASKS = 20
 

@@ -19,10 +19,10 @@ from msgspec.structs import replace
 
 from woodshed import Workspace
 from woodshed.core.errors import RefusedError
-from woodshed.core.recipe_runs import RecipeRun
 from woodshed.core.training import TrainingStep
-from woodshed.recipes.format import Recipe, Step
-from woodshed.workspace.recipes import Silence
+from woodshed.features.recipes.api import Silence
+from woodshed.features.recipes.format import Recipe, Step
+from woodshed.features.recipes.records import RecipeRun
 
 GAIN, SECONDS, GIGABYTES = 0.30, 900, 4
 CHANCE = 0.5  # What a reviewer scores by always giving the same verdict.

@@ -16,7 +16,7 @@ from pathlib import Path
 from woodshed import Workspace
 from woodshed.core.errors import UsageError
 from woodshed.core.proposals import Checks
-from woodshed.core.tools import Step
+from woodshed.features.tools.records import Step
 
 # fmt: off
 REQUESTS = {

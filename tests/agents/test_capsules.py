@@ -16,7 +16,7 @@ from woodshed.core.attempts import Attempt, Ending
 from woodshed.core.errors import RefusedError
 from woodshed.core.events import PermissionPrompt
 from woodshed.core.runs import Feedback, Judge, Run
-from woodshed.practice.keeping import keep_run
+from woodshed.practice.saving import keep_run
 from woodshed.store import feedback, journal
 
 _numbers = count()

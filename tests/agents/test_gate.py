@@ -34,9 +34,9 @@ from woodshed.core.components.capsule import Capsule
 from woodshed.core.proposals import Checks, Proof
 from woodshed.core.runs import Run
 from woodshed.core.tasks import Split, Task, script
+from woodshed.features.trials import api
 from woodshed.loop.apply import edits
-from woodshed.practice.keeping import keep_run
-from woodshed.workspace import trials
+from woodshed.practice.saving import keep_run
 
 EXAMPLES = int(os.environ.get("GATE_EXAMPLES", "30"))
 HIDDEN = "zanzibar"
@@ -201,7 +201,7 @@ class Gate(RuleBasedStateMachine):
             return
         with crashing(crash):
             if replay:
-                self.person.trials.replay(proposal.id, trials.Terms(agent="idle"))
+                self.person.trials.replay(proposal.id, api.Terms(agent="idle"))
             self.person.proposals.approve(proposal.id, without_regression=waive)
             if self.may_pass(self.person.proposals.get(proposal.id), waive):
                 self.allowed.add(proposal.change.add)
@@ -248,7 +248,7 @@ class Gate(RuleBasedStateMachine):
             "git-power",
             lasting=timedelta(hours=1),
             reason="Now",
-            terms=trials.Terms(agent="idle"),
+            terms=api.Terms(agent="idle"),
             confirm=lambda _: True,
             show=show,
         )
@@ -277,7 +277,7 @@ class Gate(RuleBasedStateMachine):
 
 def test_nothing_goes_live_without_the_gate(tmp_path, monkeypatch):
     Workspace(data=tmp_path / "blank").close()
-    monkeypatch.setattr(trials.Trials.__init__, "__defaults__", (lambda *_: nullcontext(Agent()),))
+    monkeypatch.setattr(api.Trials.__init__, "__defaults__", (lambda *_: nullcontext(Agent()),))
     run_state_machine_as_test(
         lambda: Gate(tmp_path / "blank", tmp_path),
         settings=settings(

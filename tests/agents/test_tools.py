@@ -10,6 +10,7 @@ from support.scripted_model import ScriptedBackend
 from support.teaching import let_in, teach, write_manifest
 from support.transcripts import wrong_test_command
 
+from woodshed.context.practice import open_runner
 from woodshed.core.components import Lesson
 from woodshed.core.components.example import Example, Solved
 from woodshed.core.components.plan import Plan, Step
@@ -18,7 +19,6 @@ from woodshed.core.events import ToolCall
 from woodshed.core.tasks import Split
 from woodshed.core.toolsets import OWN_TOOLS
 from woodshed.store import journal
-from woodshed.workspace.practice import open_runner
 
 MAINTAIN = "self_improvement_maintenance"
 

@@ -22,7 +22,7 @@ def script(monkeypatch):
     def use(*replies):
         backend = ScriptedBackend(*replies)
         monkeypatch.setenv("WOODSHED_MODEL", "scripted")
-        monkeypatch.setattr("woodshed.workspace.models.backend_named", lambda *_: backend)
+        monkeypatch.setattr("woodshed.context.models.backend_named", lambda *_: backend)
         return backend
 
     return use

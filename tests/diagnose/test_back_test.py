@@ -4,7 +4,7 @@ import pytest
 from support.failing import NOT_SET, then
 
 from woodshed.core.advice import objection
-from woodshed.workspace.backtests import back_test_text
+from woodshed.features.drafting.backtests import back_test_text
 
 MISSING = 'npm error Missing script: "test"'
 

@@ -127,11 +127,11 @@ def test_what_follows_a_pull_request_in_any_words(told, said, command, expected)
 
 def test_a_value_that_the_user_keeps_naming_becomes_the_default(told):
     def story(run, day):
-        run.edit().say("Done.").user("file it under Atlas")
-        run.call("mcp__tracker__create", {"title": f"Bug {day}", "project": "Atlas"})
+        run.edit().say("Done.").user("file it under GraphQuery")
+        run.call("mcp__tracker__create", {"title": f"Bug {day}", "project": "GraphQuery"})
 
     [finding] = told(story)
-    assert "set `project` to `Atlas`" in finding.fix.text
+    assert "set `project` to `GraphQuery`" in finding.fix.text
 
 
 def test_a_skill_that_the_user_keeps_asking_for(told):

@@ -6,7 +6,7 @@ from support.scripted_model import ScriptedBackend
 from support.transcripts import Claude
 
 from woodshed.core.models import BadReplyError, ModelError
-from woodshed.workspace.root_causes import explain
+from woodshed.features.graph.root_causes import explain
 
 SAID = {
     "root_cause": "The flag is off.",
@@ -24,8 +24,8 @@ def observed(workspace, logs, run):
 
 def use(monkeypatch, backend):
     monkeypatch.setenv("WOODSHED_MODEL", "scripted")
-    for module in ("models", "drafting"):
-        monkeypatch.setattr(f"woodshed.workspace.{module}.open_backend", lambda *_: backend)
+    for module in ("context.models", "features.drafting.by_model"):
+        monkeypatch.setattr(f"woodshed.{module}.open_backend", lambda *_: backend)
 
 
 @pytest.fixture

@@ -9,13 +9,13 @@ from support.simulated import Simulated, played, tasks
 from support.transcripts import Claude
 
 from woodshed import Terms, Workspace
+from woodshed.context.practice import open_runner
 from woodshed.core import reminders
 from woodshed.core.components import Check, Edit, Guard, Hint
 from woodshed.core.guards import BLOCKED
 from woodshed.core.profiles import Profile
 from woodshed.core.trials import Target
 from woodshed.loop.prove.breaches import breached
-from woodshed.workspace.practice import open_runner
 
 CHECK = Check(id="", text="Lint.", commands=("make lint",), after=("*.py",))
 GATED = Check(id="", text="Lint.", commands=("make lint",), before="git commit")

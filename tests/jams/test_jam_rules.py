@@ -7,7 +7,12 @@ from msgspec.structs import replace
 
 from woodshed.core.attempts import Attempt, Ending
 from woodshed.core.events import Action, Status, ToolCall
-from woodshed.core.jams import (
+from woodshed.core.profiles import Profile
+from woodshed.core.records import now
+from woodshed.core.runs import Judge
+from woodshed.features.jams import publishing, scoring
+from woodshed.features.jams.entries import Played, submission_of
+from woodshed.features.jams.records import (
     Effort,
     Jam,
     Ledger,
@@ -18,11 +23,6 @@ from woodshed.core.jams import (
     SubmissionStatus,
     Weights,
 )
-from woodshed.core.profiles import Profile
-from woodshed.core.records import now
-from woodshed.core.runs import Judge
-from woodshed.jam import publishing, scoring
-from woodshed.jam.entries import Played, submission_of
 
 PAR = Effort(approvals=1, duration=60, tool_calls=5, tokens=10_000)
 

@@ -12,14 +12,14 @@ from support.scripted_server import ScriptedServer
 from support.transcripts import Claude
 
 from woodshed import Workspace
+from woodshed.context.practice import open_runner
 from woodshed.core.errors import WoodshedError
-from woodshed.core.jams import Taught, Template
-from woodshed.jam import changes, presets
-from woodshed.jam.files import Definition, Start
+from woodshed.features.jams import changes, presets
+from woodshed.features.jams.files import Definition, Start
+from woodshed.features.jams.records import Taught, Template
 from woodshed.practice.harvest.commits import head_of
 from woodshed.practice.harvest.drills import drills_of
 from woodshed.store import journal
-from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
 

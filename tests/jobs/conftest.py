@@ -4,7 +4,7 @@ from support.team import Crew
 
 
 @pytest.fixture
-def crew(tmp_path, monkeypatch):
+def present(tmp_path, monkeypatch):
     use_sandbox("bubblewrap", monkeypatch)
     with Crew(tmp_path) as started:
         yield started

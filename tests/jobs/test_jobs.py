@@ -15,40 +15,40 @@ from support.transcripts import Claude
 
 from woodshed.core.components.adapter import Adapter, Manifest
 from woodshed.core.errors import WoodshedError
-from woodshed.core.jobs import JobStatus, Result
 from woodshed.core.profiles import Profile
 from woodshed.core.records import now
 from woodshed.core.settings import Settings
 from woodshed.core.tasks import Split
 from woodshed.core.weak_spots import weakest_first
+from woodshed.features.jobs import attachments, tries
+from woodshed.features.jobs.kinds import LaterError, Order
+from woodshed.features.jobs.meter import JobMeter
+from woodshed.features.jobs.records import JobStatus, Result
+from woodshed.features.jobs.watcher import Watcher
 from woodshed.integrations.models import adapters
 from woodshed.store.database import Store
-from woodshed.workspace.jobs import luggage, shifts
-from woodshed.workspace.jobs.kind import LaterError, Order
-from woodshed.workspace.jobs.lookout import Lookout
-from woodshed.workspace.jobs.meter import JobMeter
 
 DOER = "sh -c 'touch done'"
 FOLLOWER = "sh -c 'grep -qs vitest AGENTS.md CLAUDE.md && touch done'"
 
 
 def take(workspace, job, worker="one"):
-    return shifts.take(workspace.context, job.id, job.round, worker)
+    return tries.take(workspace.context, job.id, job.round, worker)
 
 
 def done(summary):
-    return shifts.Report(status=JobStatus.DONE, result=Result(summary=summary))
+    return tries.Report(status=JobStatus.DONE, result=Result(summary=summary))
 
 
 @pytest.fixture
-def do(workspace, crew):
+def do(workspace, present):
     def run(job):
         context = workspace.context
-        station = shifts.Station(
+        setup = tries.WorkerSetup(
             machine=context.machine, data=context.store.folder, url=None, yes=False
         )
         taken = take(workspace, job)
-        return shifts.settle(context, taken, shifts.perform(station, taken))
+        return tries.record_outcome(context, taken, tries.perform(setup, taken))
 
     return run
 
@@ -99,11 +99,11 @@ def test_only_a_worker_imports_dbos(repo):
 def test_only_the_latest_try_can_give_a_result(workspace):
     job = workspace.jobs.submit("harvest")
     frozen, heir = take(workspace, job), take(workspace, job, "two")
-    assert shifts.settle(workspace.context, frozen, done("Late.")) is None
+    assert tries.record_outcome(workspace.context, frozen, done("Late.")) is None
     with pytest.raises(WoodshedError, match="taken over"):
         JobMeter(workspace.context.store, frozen).admit(runs=1)
-    assert shifts.settle(workspace.context, heir, done("First.")).worker == "two"
-    assert shifts.settle(workspace.context, heir, done("Again.")) is None
+    assert tries.record_outcome(workspace.context, heir, done("First.")).worker == "two"
+    assert tries.record_outcome(workspace.context, heir, done("Again.")) is None
     assert take(workspace, job) is None
     assert workspace.jobs.get(job.id).result.summary == "First."
 
@@ -111,8 +111,10 @@ def test_only_the_latest_try_can_give_a_result(workspace):
 def test_a_job_that_keeps_crashing_is_given_up(workspace):
     job = workspace.jobs.submit("harvest")
     while job.open:
-        job = shifts.settle(workspace.context, take(workspace, job), shifts.interruption("Died."))
-    assert (job.status, job.tries) == ("failed", shifts.MAX_SETBACKS)
+        job = tries.record_outcome(
+            workspace.context, take(workspace, job), tries.interruption("Died.")
+        )
+    assert (job.status, job.tries) == ("failed", tries.MAX_SETBACKS)
     assert "cut short 10 times" in workspace.jobs.activity().notices[0].message
 
 
@@ -152,7 +154,7 @@ def test_a_job_waits_for_tomorrow_and_goes_on_where_it_was(workspace, write, do,
     assert (job.status, job.not_before.date()) == ("queued", tomorrow.date())
     assert "day_runs = 2" in workspace.jobs.activity().notices[0].message
 
-    monkeypatch.setattr("woodshed.workspace.jobs.meter.now", lambda: tomorrow)
+    monkeypatch.setattr("woodshed.features.jobs.meter.now", lambda: tomorrow)
     job = do(job)
     assert (job.result.summary, job.spent.runs) == ("3 of 3 runs passed.", 3)
 
@@ -182,7 +184,7 @@ def test_an_agents_request_is_practised_once(workspace, do):
     add_task(workspace, "hidden", tags=("git",), split=Split.HELD_OUT)
     workspace.profiles.create("junior", agent="oracle")
     workspace.practice_requests.create("junior", "Rebase", "git", by="junior")
-    watcher = Lookout(workspace.context)
+    watcher = Watcher(workspace.context)
     [job] = watcher.look()
     do(job)
     assert watcher.look() == []
@@ -217,7 +219,7 @@ def test_an_alarm_queues_one_confirming_trial(workspace, lesson, repo, logs):
     workspace.observe()
     workspace.proposals.approve(lesson.id)
     workspace.proposals.apply(lesson.id)
-    watcher, queued = Lookout(workspace.context), []
+    watcher, queued = Watcher(workspace.context), []
     assert watcher.look() == []
     for _ in range(8):
         run = Claude(repo)
@@ -231,7 +233,7 @@ def test_an_alarm_queues_one_confirming_trial(workspace, lesson, repo, logs):
 @pytest.mark.slow
 def test_a_jam_is_played_and_its_champion_fires_a_trigger(workspace, cli, write, do):
     write("triggers.toml", '[[trigger]]\nname = "a"\njob = "harvest"\nevent = "jam.champion"')
-    watcher = Lookout(workspace.context)
+    watcher = Watcher(workspace.context)
     watcher.look()
     for name in ("oracle", "idle"):
         workspace.profiles.create(name, agent=name)
@@ -250,7 +252,7 @@ def test_a_recipe_is_run_from_its_file(workspace, repo, do, monkeypatch):
     }
     (repo / "team.json").write_text(json.dumps(recipe))
     backend = ScriptedBackend("fine")
-    monkeypatch.setattr("woodshed.workspace.models.backend_named", lambda *_: backend)
+    monkeypatch.setattr("woodshed.context.models.backend_named", lambda *_: backend)
     job = do(workspace.jobs.submit("training", {"recipe": "team.json", "model": "x:y", "seed": 4}))
     [played] = workspace.recipes.runs()
     assert (job.result.details["recipe_run"], played.seed) == (played.id, 4)
@@ -271,7 +273,7 @@ def test_an_adapters_weights_reach_another_data_folder(workspace, tmp_path):
         manifest=Manifest(),
     )
     order = Order(title="", request=None, profiles=[Profile(name="a", components=(adapter,))])
-    keys = luggage.send(store, Settings(), order, far=True)
+    keys = attachments.send(store, Settings(), order, far=True)
     with closing(Store(tmp_path / "far", store.url)) as far:
-        luggage.receive(far, keys)
+        attachments.receive(far, keys)
     assert adapters.folder_of(adapter, tmp_path / "far").is_relative_to(tmp_path.resolve() / "far")

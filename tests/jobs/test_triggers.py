@@ -10,11 +10,10 @@ from support.transcripts import Claude, wrong_test_command
 
 from woodshed import Workspace
 from woodshed.core.records import now
-from woodshed.core.triggers import WebhookError
-from woodshed.integrations import cron
-from woodshed.workspace.jobs import lookout
-from woodshed.workspace.jobs.lookout import Lookout
-from woodshed.workspace.jobs.notices import emit, notify
+from woodshed.features.jobs import cron, watcher
+from woodshed.features.jobs.notices import emit, notify
+from woodshed.features.jobs.trigger_format import WebhookError
+from woodshed.features.jobs.watcher import Watcher
 
 SECRET = "correct-horse-battery"
 NIGHTLY = '[[trigger]]\nname = "nightly"\njob = "maintenance"\n'
@@ -28,7 +27,7 @@ def signed(body):
 def watching(workspace, write):
     def start(cause):
         write("triggers.toml", NIGHTLY + cause)
-        started = Lookout(workspace.context)
+        started = Watcher(workspace.context)
         assert started.look() == []
         return started
 
@@ -69,8 +68,8 @@ def test_a_wrong_trigger_is_named_and_queues_nothing(cli, write, lines, cause):
 
 
 def test_cron_fires_once_for_all_workers_and_all_missed_times(workspace, watching, monkeypatch):
-    first, second = watching('cron = "0 2 * * *"\npriority = 7'), Lookout(workspace.context)
-    monkeypatch.setattr(lookout, "now", lambda: now() + timedelta(days=3))
+    first, second = watching('cron = "0 2 * * *"\npriority = 7'), Watcher(workspace.context)
+    monkeypatch.setattr(watcher, "now", lambda: now() + timedelta(days=3))
     [job] = first.look()
     assert (job.trigger, job.priority) == ("nightly", 7)
     workspace.jobs.cancel(job.id)
@@ -139,7 +138,7 @@ def test_a_bad_edit_leaves_the_old_triggers_in_force(workspace, watching, write,
 
 def test_a_trigger_that_cannot_queue_says_why(workspace, write):
     write("triggers.toml", NIGHTLY.replace("maintenance", "practice") + 'event = "jam.champion"')
-    watcher = Lookout(workspace.context)
+    watcher = Watcher(workspace.context)
     watcher.look()
     emit(workspace.context, "jam.champion", "a")
     assert watcher.look() == watcher.look() == []

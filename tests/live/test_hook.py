@@ -115,7 +115,8 @@ def test_a_guard_call_imports_only_the_matcher(repo):
     done = hook("guard", python=("-X", "importtime"), **shell("ls"))
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     ours = {name for name in loaded if name.startswith("woodshed")}
-    assert ours == {"woodshed", "woodshed.core", "woodshed.core.guards"}
+    matcher = {"woodshed.core.guards", "woodshed.core.shell_tokens"}
+    assert ours == {"woodshed", "woodshed.core", *matcher}
     assert not loaded & {"msgspec", "dataclasses", "typer"}
 
 

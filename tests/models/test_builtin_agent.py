@@ -4,6 +4,7 @@ import pytest
 from support.parts import need
 from support.scripted_model import ScriptedBackend
 
+from woodshed.context.practice import open_runner
 from woodshed.core.attempts import Ending
 from woodshed.core.components import Lesson
 from woodshed.core.components.example import Example, Solved
@@ -12,7 +13,6 @@ from woodshed.core.events import ToolCall
 from woodshed.core.models import ModelError, RateLimitError
 from woodshed.core.profiles import Profile
 from woodshed.core.tasks import Task, script
-from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
 

@@ -8,13 +8,13 @@ import pytest
 from support.local_models import need_model
 from support.parts import need
 
+from woodshed.context.practice import open_runner
 from woodshed.core.components.example import Example, Solved
 from woodshed.core.profiles import Change, Profile
 from woodshed.core.tasks import Split
 from woodshed.integrations.models import local
 from woodshed.integrations.models.local import TEXT_MODEL
 from woodshed.practice.demo import bundle
-from woodshed.workspace.practice import open_runner
 
 
 def need_sandbox():

@@ -7,6 +7,7 @@ import pytest
 from msgspec import Meta
 from support.scripted_model import ScriptedBackend
 
+from woodshed.context.models import open_model
 from woodshed.core.models import (
     BadReplyError,
     Budget,
@@ -18,7 +19,6 @@ from woodshed.core.models import (
     Turn,
 )
 from woodshed.core.records import Record
-from woodshed.workspace.models import open_model
 
 KEY = "sk-ant-" + "a1B2" * 10
 

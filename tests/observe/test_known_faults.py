@@ -9,8 +9,8 @@ from support import formats
 from support.transcripts import Claude, Codex
 
 from woodshed.core.events import Message, ToolCall
+from woodshed.core.reactions import verdict
 from woodshed.core.sentences import standing_rules
-from woodshed.core.statements import verdict
 from woodshed.integrations.agents.claude_code.read import ClaudeCodeSource
 
 STEP = [("ls", "app.py", 0)]

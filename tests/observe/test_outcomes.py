@@ -1,7 +1,7 @@
 import pytest
 from support.transcripts import Claude
 
-from woodshed.core.statements import verdict
+from woodshed.core.reactions import verdict
 
 
 def outcome(workspace, logs, run):

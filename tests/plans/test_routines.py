@@ -7,9 +7,9 @@ from woodshed.core.components.tool import Access
 from woodshed.core.opportunities import opportunity_of
 from woodshed.core.plans.statements import statements
 from woodshed.core.proposals import Checks
-from woodshed.core.statements import verdict
-from woodshed.loop.propose.tools.modules import tool_of
-from woodshed.practice.tools.static import analyse
+from woodshed.core.reactions import verdict
+from woodshed.features.tools.modules import tool_of
+from woodshed.features.tools.static import analyse
 
 
 def found(workspace, kind="strategy"):

@@ -9,6 +9,7 @@ from support.sandboxes import small_task, use_clients, use_sandbox
 from support.scripted_server import ScriptedServer
 
 from woodshed import Workspace
+from woodshed.context.practice import open_runner
 from woodshed.core.attempts import Ending
 from woodshed.core.components import Lesson
 from woodshed.core.components.guard import Guard
@@ -16,7 +17,6 @@ from woodshed.core.errors import WoodshedError
 from woodshed.core.events import ToolCall
 from woodshed.core.profiles import Profile
 from woodshed.integrations.sandboxes import forwarding
-from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
 

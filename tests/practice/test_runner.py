@@ -12,11 +12,11 @@ from support.sandboxes import small_task, use_sandbox
 from support.scripted_server import ScriptedServer
 
 from woodshed import Workspace
+from woodshed.context.practice import open_runner
 from woodshed.core.attempts import Ending
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.profiles import Profile
 from woodshed.core.tasks import Seed, TaskLimits
-from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
 

@@ -8,10 +8,10 @@ import pytest
 from support.sandboxes import small_task, use_clients, use_sandbox
 from support.vendor import HOSTS, Vendor
 
+from woodshed.context.practice import open_runner
 from woodshed.core.attempts import Ending
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.profiles import Profile
-from woodshed.workspace.practice import open_runner
 
 pytestmark = pytest.mark.slow
 

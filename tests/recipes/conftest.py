@@ -5,7 +5,7 @@ import json
 import pytest
 from support.scripted_model import ScriptedBackend
 
-from woodshed.workspace import models
+from woodshed.context import models
 
 YES = {"shouldTrain": True, "reasoning": "It keeps getting these wrong.", "method": "rag"}
 CAPTURE = [{"command": "ai/generate"}, {"command": "genome/capture-interaction"}]

@@ -9,9 +9,9 @@ import pytest
 from support.local_models import need_model
 from support.parts import need
 
+from woodshed.features.recipes.legibility import measure
 from woodshed.integrations.browser import Browser, BrowserError, Page, RenderError, require_browser
 from woodshed.integrations.models.local import VISION_MODEL
-from woodshed.recipes.legibility import measure
 
 pytestmark = pytest.mark.slow
 

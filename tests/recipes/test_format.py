@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from woodshed.core.errors import WoodshedError
-from woodshed.recipes.conditions import ConditionError, holds
-from woodshed.recipes.loading import load_recipe
-from woodshed.recipes.templates import fill
+from woodshed.features.recipes.conditions import ConditionError, holds
+from woodshed.features.recipes.loading import load_recipe
+from woodshed.features.recipes.templates import fill
 
 VARIABLES = {
     "room": {"roles": ["teacher"]},

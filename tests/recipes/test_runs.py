@@ -163,7 +163,7 @@ def test_code_review_checks_pass_the_references_and_fail_planted_bugs(team, monk
         return next(each[key] for each in data if each["returns"] in request.turns[-1].text)
 
     team.script("dev", lambda request: f"```python\n{by(request, 'mutant')}\n```")
-    team.script("yes", "Approve, of course.")
+    team.script("yes", "Approve, of training_plan.")
     team.script("lax", "assert True")
     team.teacher("lead")
     models = {"developer": "x:dev", "reviewer": "x:yes", "qa": "x:lax", "lead": "x:lead"}

@@ -8,16 +8,16 @@ import pytest
 from support.local_models import need_model
 from support.sandboxes import small_task, use_sandbox
 
+from woodshed.context.practice import open_runner
 from woodshed.core.errors import WoodshedError
 from woodshed.core.models import Model, Turn
 from woodshed.core.training import Sample, TrainingJob
+from woodshed.features.recipes.api import Silence
 from woodshed.integrations.models import choice, local
 from woodshed.integrations.models.adapters import adapted
 from woodshed.integrations.trainers.choice import PeftTrainer
 from woodshed.store import runs
 from woodshed.workspace import models
-from woodshed.workspace.practice import open_runner
-from woodshed.workspace.recipes import Silence
 
 pytestmark = pytest.mark.slow
 
@@ -140,7 +140,7 @@ def test_an_interrupted_training_resumes_and_ends_as_it_would_have(
     with pytest.raises(KeyboardInterrupt):
         real.workspace.recipes.run(path, audience=_Interrupts())
     assert not any(each.taught for each in real.examples())
-    [plan] = data.glob("adapters/unfinished/*/course.json")
+    [plan] = data.glob("adapters/unfinished/*/training_plan.json")
     job = json.loads(plan.read_text())["job"]
     assert len(job["samples"]) == 3  # One general example for the two of its own.
 

@@ -14,7 +14,7 @@ from support.transcripts import Claude, wrong_test_command
 from woodshed import Workspace
 from woodshed.integrations.live.capture import spool_folder
 from woodshed.integrations.logs import OLD_FILES, rotating_log
-from woodshed.store import migrations, transfer
+from woodshed.store import catalogue, migrations
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def log(cli, *options):
 
 def rows(workspace):
     with workspace.context.store.read() as db:
-        return {table.name: set(db.execute(select(table))) for table in transfer.tables()}
+        return {table.name: set(db.execute(select(table))) for table in catalogue.tables()}
 
 
 @pytest.mark.usefixtures("database")

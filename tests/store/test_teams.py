@@ -7,7 +7,7 @@ from sqlalchemy import select
 from support.transcripts import wrong_test_command
 
 from woodshed import Workspace
-from woodshed.store import journal, transfer
+from woodshed.store import catalogue, journal, transfer
 from woodshed.store.database import Store
 
 SAMPLES = {str: "é 😀 '%_\\", int: 7, float: 0.1, bool: True, bytes: b"\x00\xff"}
@@ -15,7 +15,7 @@ SAMPLES = {str: "é 😀 '%_\\", int: 7, float: 0.1, bool: True, bytes: b"\x00\x
 
 def rows(store):
     with store.read() as db:
-        return {table.name: set(db.execute(select(table))) for table in transfer.tables()}
+        return {table.name: set(db.execute(select(table))) for table in catalogue.tables()}
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_the_loop_runs_from_observe_to_rollback(cli, repo, logs):
 def test_every_table_goes_to_postgresql_and_back(postgresql, tmp_path):
     local = Store(tmp_path / "local")
     with local.write() as db:
-        for table in transfer.tables():
+        for table in catalogue.tables():
             db.execute(table.insert(), {c.name: SAMPLES[c.type.python_type] for c in table.c})
     shared = Store(tmp_path / "shared", postgresql.new_database(migrated=False))
     transfer.back_up(local, tmp_path / "out.db", "")

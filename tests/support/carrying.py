@@ -2,7 +2,7 @@
 
 from woodshed.core.findings import Cost, Finding, FindingKind, Fix
 from woodshed.core.records import fingerprint
-from woodshed.loop.propose.carried import draft_carried
+from woodshed.loop.propose.ready_made import draft_carried
 from woodshed.store import proposals
 
 

@@ -5,9 +5,9 @@ from html import unescape
 from urllib.parse import urldefrag, urljoin
 
 from support.transcripts import Claude, wrong_test_command
-from woodshed.core.jams import Effort, Jam, Scoring, Submission, SubmissionStatus
 from woodshed.core.records import now
-from woodshed.store import jams
+from woodshed.features.jams import tables
+from woodshed.features.jams.records import Effort, Jam, Scoring, Submission, SubmissionStatus
 
 OTHER = "/work/payroll"
 
@@ -34,7 +34,7 @@ def text(page):
 
 
 def figures(page):
-    """The large ones, by label."""
+    """The large ones, by manifest."""
     return dict(re.findall(r"<div><dt>([^<]+)</dt><dd>([^<]*)</dd>", page))
 
 
@@ -89,7 +89,7 @@ def jam_with_a_loser(workspace, run):
         },
     }
     with workspace.context.store.write() as db:
-        jams.put(db, jam, "tester")
+        tables.put(db, jam, "tester")
         for name, fields in entries.items():
             entry = Submission(
                 id=name,
@@ -100,5 +100,5 @@ def jam_with_a_loser(workspace, run):
                 **shared,
                 **fields,
             )
-            jams.put_submission(db, entry, "tester", "entered")
+            tables.put_submission(db, entry, "tester", "entered")
     return jam

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from woodshed.core.attempts import Attempt, Ending
 from woodshed.core.events import Action, ModelCall, Status, ToolCall, Usage
 from woodshed.core.tasks import Split, Task
-from woodshed.workspace.trials import Trials
+from woodshed.features.trials.api import Trials
 
 MISTAKE = {"command": "npm test", "output": 'npm error Missing script: "test"', "exit_code": 1}
 REMEDY = {"command": "pnpm vitest run", "output": "Tests  12 passed (12)", "exit_code": 0}

@@ -4,12 +4,12 @@ import pytest
 from msgspec.structs import replace
 from support.sandboxes import small_task, use_sandbox
 
+from woodshed.context.practice import open_runner
 from woodshed.core.components.tool import Access
 from woodshed.core.profiles import Profile
 from woodshed.core.sandboxes import Limits
 from woodshed.core.tasks import Seed, Split
-from woodshed.practice.tools.runner import ToolRunner
-from woodshed.workspace.practice import open_runner
+from woodshed.features.tools.runner import ToolRunner
 
 pytestmark = pytest.mark.slow
 

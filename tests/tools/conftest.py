@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from support.sandboxes import use_sandbox
 
 from woodshed.core.components.tool import Access, Allowance
-from woodshed.loop.propose.tools.modules import tool_of
+from woodshed.features.tools.modules import tool_of
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from support.sandboxes import use_sandbox
 
 from woodshed.core.components.tool import Access
 from woodshed.core.errors import UsageError
-from woodshed.core.tools import Fault
+from woodshed.features.tools.records import Fault
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,8 @@ import pytest
 from support.scripted_model import ScriptedBackend
 
 from woodshed.core.errors import RefusedError, UsageError
-from woodshed.core.tools import Step, parse_example
-from woodshed.loop.propose.tools.by_model import REPAIR_ROUNDS
+from woodshed.features.tools.by_model import REPAIR_ROUNDS
+from woodshed.features.tools.records import Step, parse_example
 
 OUTLINE = {
     "name": "Count Words",

@@ -7,8 +7,8 @@ from support.transcripts import Claude
 
 from woodshed.core.components.plan import Parameter
 from woodshed.core.opportunities import Opening, Opportunity, Use
-from woodshed.loop.propose.tools.by_rule import wrap
-from woodshed.loop.propose.tools.modules import UnusableError
+from woodshed.features.tools.by_rule import wrap
+from woodshed.features.tools.modules import UnusableError
 
 PIPELINE = "grep -rn {} src | cut -d: -f1 | sort | uniq -c"
 

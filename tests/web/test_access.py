@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from woodshed.core.tokens import Role
+from woodshed.features.tokens.records import Role
 from woodshed.store import journal
 
 HTML = {"Accept": "text/html"}

@@ -13,10 +13,11 @@ from support.simulated import Simulated, tasks
 from support.transcripts import Claude
 
 from woodshed import Terms
-from woodshed.core.jobs import JobStatus, Spent
-from woodshed.core.recipe_runs import Point, RecipeRun, RoleResult
 from woodshed.core.records import now
-from woodshed.store import jobs, recipe_runs
+from woodshed.features.jobs.records import JobStatus, Spent
+from woodshed.features.jobs.tables import jobs
+from woodshed.features.recipes.records import Point, RecipeRun, RoleResult
+from woodshed.features.recipes.tables import recipe_runs
 
 pytestmark = pytest.mark.slow
 

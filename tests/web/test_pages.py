@@ -8,10 +8,10 @@ from support.transcripts import Claude, wrong_test_command
 
 from woodshed import Terms
 from woodshed.core import trends
-from woodshed.core.recipe_runs import Point, Proposed, RecipeRun, RoleResult
 from woodshed.core.records import now
-from woodshed.core.statistics.by_task import effects_by_task
-from woodshed.store import recipe_runs
+from woodshed.core.task_effects import effects_by_task
+from woodshed.features.recipes.records import Point, Proposed, RecipeRun, RoleResult
+from woodshed.features.recipes.tables import recipe_runs
 
 SECTIONS = (
     "/ /findings /review /instructions /runs /profiles /practice /jams /recipes /jobs".split()

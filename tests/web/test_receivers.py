@@ -10,7 +10,7 @@ from opentelemetry.trace import StatusCode
 from support.serving import Served, flood, stored_commands, tool_span, tracer_for
 from support.team import wait_for
 
-from woodshed.core.tokens import Role
+from woodshed.features.tokens.records import Role
 from woodshed.web.receivers import MAX_TRACE_BYTES
 
 SECRET = "ghp_" + "a1B2" * 9

@@ -8,12 +8,12 @@ from woodshed import Workspace
 from woodshed.cli.options import ask
 from woodshed.cli.views.jams import show_dossier
 from woodshed.core.errors import UsageError, WoodshedError
-from woodshed.core.jams import ReviewVerdict
 from woodshed.core.text import one_line
-from woodshed.integrations.tasks.repository import git
-from woodshed.jam import presets
-from woodshed.jam.files import Definition, Start
-from woodshed.workspace.jams.roster import agent_names
+from woodshed.features.jams import presets
+from woodshed.features.jams.files import Definition, Start
+from woodshed.features.jams.records import ReviewVerdict
+from woodshed.features.jams.roster import agent_names
+from woodshed.integrations import git
 
 _USUAL_PRESET = "git-cleanup"
 
@@ -43,7 +43,7 @@ class Interview:
         """It starts at the current commit, or else in an empty folder."""
         checks = checks or [self._ask("A command that succeeds once the goal is met", "--check")]
         try:
-            commit = git(self._workspace.context.root, "rev-parse", "HEAD").decode().strip()
+            commit = git.run(self._workspace.context.root, "rev-parse", "HEAD").decode().strip()
         except WoodshedError:
             commit = None
         return Definition(goal=goal, checks=tuple(checks), workspace=Start(commit=commit))

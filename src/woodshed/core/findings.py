@@ -16,6 +16,9 @@ GENERAL_ADVICE = "Read the evidence, and remove the cause or write down the way 
 TEAMS_OWN = "teams_own"
 """In a finding's details: it comes from a pattern in the repository."""
 
+JAM_DETECTOR = "jam"
+"""Its findings come from jams, so no diagnosis draws or withdraws them."""
+
 
 class FindingKind(StrEnum):
     FAILURE = "failure"

@@ -7,6 +7,8 @@ what a line will run, it stops reading, and the line goes through.
 import re
 from functools import lru_cache
 
+from woodshed.core.shell_tokens import tokens
+
 OPEN = "…"
 NUMBER = "<n>"
 INSIST = "# woodshed: insist"
@@ -26,12 +28,6 @@ _MOVES = ("cd", "pushd", "chdir", "set-location", "push-location", "sl")
 _OPTIONS_WITH_A_VALUE = ("-s", "-k", "--signal", "--kill-after", "-u", "--unset", "-n")
 # These variables choose which program runs, or where it finds its parts.
 _CHOOSERS = ("PATH", "_HOME", "ROOT", "_DIR", "VIRTUAL_ENV", "_VERSION", "TOOLCHAIN")
-_WORD = r"""(?:[^\s'"\\;&|<>()`]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"""
-_TOKEN = (
-    r"(?s)[ \t\r]+|\\\n|#[^\n]*"
-    rf"|(?P<heredoc><<)|(?:\d?[<>]|&>)[>&]?[ \t]*{_WORD}"
-    rf"|(?P<end>&&|\|\||\|&?|[;&\n])|(?P<word>{_WORD})|(?P<unclear>.)"
-)
 
 
 def advice(avoid: str, use: str, error: str) -> str:
@@ -106,7 +102,7 @@ def commands(script: str) -> list[list[str]]:
     found: list[list[str]] = []
     words: list[str] = []
     last_line = fallback = False
-    for token in re.finditer(_TOKEN, script + "\n" if len(script) < _MAX_CHARS else ""):
+    for token in tokens(script + "\n" if len(script) < _MAX_CHARS else ""):
         if not words and token.start() > _LAST_START:
             break
         # A substitution starts its quoting afresh, so only the words before it are sure.

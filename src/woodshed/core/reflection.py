@@ -8,10 +8,10 @@ from msgspec.structs import asdict, replace
 
 from woodshed.core.checks import checks_of
 from woodshed.core.events import Actor, Event, Message, ModelCall, Status, ToolCall, Usage
+from woodshed.core.reactions import verdict
 from woodshed.core.records import Record, fingerprint
 from woodshed.core.runs import Feedback, Judge, Outcome, Run, Tally, ToolTally
 from woodshed.core.signatures import signature_of
-from woodshed.core.statements import verdict
 from woodshed.core.text import one_line
 
 STATEMENT = "statement"

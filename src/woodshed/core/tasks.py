@@ -1,6 +1,6 @@
 """A repeatable exercise: an instruction, a workspace to start in, and a hidden check."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cached_property
 
@@ -133,3 +133,12 @@ class Task(Record, frozen=True, kw_only=True, dict=True):
             self.environment,
             length=24,
         )
+
+
+def has_tag(tags: Sequence[str], tag: str) -> bool:
+    """`Git-Cleanup` is `git_cleanup`."""
+    return _tag(tag) in map(_tag, tags)
+
+
+def _tag(tag: str) -> str:
+    return tag.strip().lower().replace("-", "_")

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from woodshed.core.checks import Check, checks_of
 from woodshed.core.events import Action, Actor, Event, FileChange, Message, Status, ToolCall
+from woodshed.core.reactions import verdict
 from woodshed.core.records import Record
 from woodshed.core.runs import Outcome, Run
-from woodshed.core.statements import verdict
 from woodshed.core.text import one_line
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from woodshed.core.errors import WoodshedError
 from woodshed.core.records import parse_time
 from woodshed.integrations import git
-from woodshed.integrations.agents.nodes import Node, parse
+from woodshed.integrations.nodes import Node, parse
 
 BRANCH = "entire/checkpoints/v1"
 MAX_BYTES = 1024**3

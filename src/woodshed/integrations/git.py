@@ -2,9 +2,13 @@
 
 import os
 import subprocess
+from collections.abc import Generator, Sequence
 from pathlib import Path
 
+from woodshed.core.errors import WoodshedError
 from woodshed.core.projects import Checkout, project_of_remote
+
+_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
 
 
 def checkout_of(folder: Path, follow: bool = True) -> Checkout | None:
@@ -43,19 +47,61 @@ def _ask(root: Path, *arguments: str) -> list[str]:
 
 
 def output(root: Path, *arguments: str, given: bytes = b"", seconds: int = 10) -> bytes | None:
-    """What git prints, or None if it fails. `given` is its standard input."""
+    """What git prints, or None if it fails or is too slow. It fetches nothing."""
+    offline = {"GIT_ALLOW_PROTOCOL": ""}  # A partial clone would fetch what it lacks.
+    try:
+        return _finish(_start(root, arguments, offline), given, seconds)
+    except (WoodshedError, subprocess.TimeoutExpired):
+        return None
+
+
+def run(root: Path, *arguments: str, given: bytes = b"", **variables: str) -> bytes:
+    """What git prints, or an error with its reason. Paths in `arguments` are never patterns."""
+    git = _start(root, arguments, _LITERAL | variables)
+    return _finish(git, given, None, f"git {arguments[0]} failed in {root}")
+
+
+def fields(root: Path, *arguments: str, may_fail: bool = False) -> Generator[str, None, None]:
+    """As `run`, for `-z` output that is read as it comes. Closing it stops git."""
+    errors = subprocess.DEVNULL if may_fail else subprocess.PIPE
+    with _start(root, arguments, _LITERAL, errors) as git:
+        assert git.stdin and git.stdout
+        git.stdin.close()
+        rest = b""
+        try:
+            while chunk := os.read(git.stdout.fileno(), 1 << 16):
+                *whole, rest = (rest + chunk).split(b"\0")
+                yield from (each.decode(errors="replace") for each in whole if each)
+            if git.stderr and (complaint := git.stderr.read()) and git.wait():
+                reason = complaint.decode(errors="replace").strip().split("\n")[0]
+                raise WoodshedError(f"git cannot list the files in {root}: {reason}")
+        finally:
+            git.kill()
+
+
+def _start(
+    root: Path, arguments: Sequence[str], variables: dict[str, str], errors: int = subprocess.PIPE
+) -> subprocess.Popen[bytes]:
     # Inside a git hook, GIT_DIR and its kin would point git at another repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment["GIT_ALLOW_PROTOCOL"] = ""  # A partial clone would fetch what it lacks.
+    command = ["git", "-c", "core.fsmonitor=", "-C", str(root), *arguments]
+    pipe = subprocess.PIPE
     try:
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=", "-C", str(root), *arguments],
-            env=environment,
-            input=given,
-            capture_output=True,
-            timeout=seconds,
-            check=False,
+        return subprocess.Popen(
+            command, env=environment | variables, stdin=pipe, stdout=pipe, stderr=errors
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout if done.returncode == 0 else None
+    except OSError as error:
+        raise WoodshedError(f"Cannot run git: {error.strerror}. Is it installed?") from error
+
+
+def _finish(
+    git: subprocess.Popen[bytes], given: bytes, seconds: int | None, failed: str = "git failed"
+) -> bytes:
+    with git:
+        try:
+            printed, complaint = git.communicate(given, seconds)
+        finally:
+            git.kill()
+    if git.returncode:
+        raise WoodshedError(f"{failed}: {complaint.decode(errors='replace').strip()}")
+    return printed

@@ -11,23 +11,23 @@ from woodshed.core.sandboxes import Limits, Mount, Sandbox
 from woodshed.core.tasks import REWARD_FOLDER, TEST_SCRIPT, TESTS_FOLDER, Task
 from woodshed.core.text import excerpt
 from woodshed.integrations.tasks.trees import write_tree
-from woodshed.practice.benches import Bench
+from woodshed.practice.run_folders import RunFolders
 
 _DETAIL_CHARS = 4000
 
 
-def check(task: Task, bench: Bench, sandbox: Sandbox, limits: Limits) -> tuple[float, str]:
+def check(task: Task, folders: RunFolders, sandbox: Sandbox, limits: Limits) -> tuple[float, str]:
     """The score, and what the check printed. A check that hangs is the agent's doing."""
     if not any(file.path == TEST_SCRIPT for file in task.tests):
         raise WoodshedError(f"The task has no tests/{TEST_SCRIPT}.")
-    tests, rewards = bench.scratch / "tests", bench.scratch / "rewards"
+    tests, rewards = folders.scratch / "tests", folders.scratch / "rewards"
     write_tree(task.tests, tests)
     rewards.mkdir()
     hidden = [
         Mount(tests, TESTS_FOLDER, writable=True),
         Mount(rewards, REWARD_FOLDER, writable=True),
     ]
-    room = replace(bench.room, mounts=[*bench.room.mounts, *hidden])
+    room = replace(folders.room, mounts=[*folders.room.mounts, *hidden])
     done = sandbox.run(["bash", f"{TESTS_FOLDER}/{TEST_SCRIPT}"], room, limits)
     output = excerpt(done.output, _DETAIL_CHARS)
     if done.timed_out:

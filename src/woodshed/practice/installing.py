@@ -1,4 +1,4 @@
-"""Installs a profile in a bench, through the renderers that `apply` uses."""
+"""Installs a profile for a practice run, through the renderers that `apply` uses."""
 
 import shlex
 import sys
@@ -15,7 +15,7 @@ from woodshed.core.sandboxes import Mount, Sandbox
 from woodshed.integrations.agents.instructions import lesson_line
 from woodshed.integrations.files import place, read_state, write_state
 from woodshed.integrations.sandboxes.installations import installation
-from woodshed.practice.benches import Bench
+from woodshed.practice.run_folders import RunFolders
 
 _LIBRARY = "/opt/woodshed"
 _HOOK = f"import sys; sys.path[:0] = ['{_LIBRARY}']; import woodshed.hook as h; sys.exit(h.main())"
@@ -24,16 +24,16 @@ _HOOK = f"import sys; sys.path[:0] = ['{_LIBRARY}']; import woodshed.hook as h; 
 def install(
     profile: Profile,
     former: Iterable[Component],
-    bench: Bench,
+    folders: RunFolders,
     renderers: Sequence[Renderer],
     sandbox: Sandbox,
-) -> Bench:
+) -> RunFolders:
     """`former` is all that the profile has ever held: the task's commit may include any of it."""
     own_python = Path(sys.executable).resolve()
     python = str(own_python) if sandbox.shares_host_programs else "python3"
     site = Site(
-        machine=Machine(home=bench.home, cwd=bench.workspace, user="agent", environment={}),
-        root=None if profile.name == PERSONAL else bench.workspace,
+        machine=Machine(home=folders.home, cwd=folders.workspace, user="agent", environment={}),
+        root=None if profile.name == PERSONAL else folders.workspace,
         in_use=frozenset({profile.agent or ""}),
         hook_command=shlex.join([python, "-ISc", _HOOK]),
     )
@@ -46,12 +46,12 @@ def install(
     for component in profile.components:
         place(render(component, site, renderers))
     if len(profile.lessons) == len(profile.components):
-        return bench
+        return folders
     mounts = [Mount(Path(__file__).parents[1], f"{_LIBRARY}/woodshed")]
     if sandbox.shares_host_programs:
         mounts += installation(own_python, [Path.home()])
-    shown = {each.target: each for each in (*mounts, *bench.room.mounts)}
-    return replace(bench, room=replace(bench.room, mounts=list(shown.values())))
+    shown = {each.target: each for each in (*mounts, *folders.room.mounts)}
+    return replace(folders, room=replace(folders.room, mounts=list(shown.values())))
 
 
 def _wherever(component: Component, site: Site, renderers: Sequence[Renderer]) -> list[Placement]:

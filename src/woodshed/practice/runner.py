@@ -31,10 +31,10 @@ from woodshed.core.text import excerpt
 from woodshed.core.toolsets import Toolset
 from woodshed.integrations import plugins
 from woodshed.integrations.tasks.trees import write_tree
-from woodshed.practice.benches import Bench, Benches
 from woodshed.practice.checking import check
 from woodshed.practice.installing import install
-from woodshed.practice.keeping import keep_run, usage_of
+from woodshed.practice.run_folders import FolderPool, RunFolders
+from woodshed.practice.saving import keep_run, usage_of
 from woodshed.store import plans, profiles
 from woodshed.store.database import Store
 
@@ -60,7 +60,7 @@ class Runner:
     meter: Meter | None = None
 
     def __post_init__(self) -> None:
-        self._benches = Benches(
+        self._pool = FolderPool(
             sandbox=self.sandbox,
             machine=self.machine,
             root=self.root or self.machine.cwd,
@@ -81,7 +81,7 @@ class Runner:
         """
         agent = self._agent(profile)
         for task in tasks:
-            self._benches.prepare(task)
+            self._pool.prepare(task)
         return getattr(agent, "account", None)
 
     def run(
@@ -104,17 +104,17 @@ class Runner:
         with self._state:
             self._running += 1
         try:
-            with self._benches.fresh(task) as bench:
+            with self._pool.fresh(task) as folders:
                 former = self._former(profile.name)
-                bench = install(profile, former, bench, self.renderers, self.sandbox)
-                assignment = self._assign(attempt.run, profile, task, bench)
+                folders = install(profile, former, folders, self.renderers, self.sandbox)
+                assignment = self._assign(attempt.run, profile, task, folders)
                 began = time.monotonic()
                 work = agent.work(changed(assignment, max_steps=steps, seed=seed))
                 attempt = _with_work(attempt, work, time.monotonic() - began)
                 if inspect:
-                    inspect(bench.workspace)
+                    inspect(folders.workspace)
                 limits = _limits(task, task.limits.check_seconds)
-                score, output = check(task, bench, self.sandbox, limits)
+                score, output = check(task, folders, self.sandbox, limits)
             ending = Ending.PASSED if score >= 1 else Ending.FAILED
             attempt = replace(attempt, ending=ending, score=score, detail=output)
         except (WoodshedError, OSError) as error:
@@ -125,7 +125,7 @@ class Runner:
             with self._state:
                 self._running -= 1
                 self._state.notify_all()
-        if keep and self.store and attempt.events and not self._benches.cancelled.is_set():
+        if keep and self.store and attempt.events and not self._pool.cancelled.is_set():
             about = {"task": task.id, "profile": profile.name, "version": str(profile.version)}
             about |= {"tags": json.dumps(task.tags)} if task.tags else {}
             run = Run(
@@ -145,13 +145,13 @@ class Runner:
 
     def cancel(self) -> None:
         """Ends every run, now and from now on, as broken. For Ctrl-C, from any thread."""
-        self._benches.cancelled.set()
+        self._pool.cancelled.set()
 
     def close(self) -> None:
         self.cancel()
         with self._state:
             self._state.wait_for(lambda: not self._running, timeout=30)
-        self._benches.close()
+        self._pool.close()
 
     def __enter__(self) -> Self:
         return self
@@ -191,8 +191,8 @@ class Runner:
         with self.store.read() as db:
             return plans.scores(db)
 
-    def _assign(self, run: str, profile: Profile, task: Task, bench: Bench) -> Assignment:
-        solution = bench.scratch / "solution" if profile.agent == "oracle" else None
+    def _assign(self, run: str, profile: Profile, task: Task, folders: RunFolders) -> Assignment:
+        solution = folders.scratch / "solution" if profile.agent == "oracle" else None
         if solution:
             write_tree(task.solution, solution)
         has_choice = sum(each.kind == "plan" for each in profile.components) > 1
@@ -201,17 +201,17 @@ class Runner:
             run=run,
             instruction=task.instruction,
             profile=profile,
-            execute=self._executor(task, bench, deadline),
+            execute=self._executor(task, folders, deadline),
             folder=task.workdir,
-            workspace=bench.workspace,
-            home=bench.home,
+            workspace=folders.workspace,
+            home=folders.home,
             deadline=deadline,
             solution=solution,
-            toolset=self.toolset(profile, task, bench.workspace) if self.toolset else None,
+            toolset=self.toolset(profile, task, folders.workspace) if self.toolset else None,
             plan_scores=self._plan_scores if has_choice else {},
         )
 
-    def _executor(self, task: Task, bench: Bench, deadline: float) -> Execute:
+    def _executor(self, task: Task, folders: RunFolders, deadline: float) -> Execute:
         def execute(
             command: Sequence[str],
             *,
@@ -224,11 +224,11 @@ class Runner:
             left = deadline - time.monotonic()
             if left <= 0:
                 return Execution(exit_code=None, timed_out=True)
-            shown = {each.target: each for each in (*mounts, *bench.room.mounts)}
+            shown = {each.target: each for each in (*mounts, *folders.room.mounts)}
             room = changed(
-                bench.room,
+                folders.room,
                 mounts=list(shown.values()),
-                environment={**bench.room.environment, **(environment or {})},
+                environment={**folders.room.environment, **(environment or {})},
                 endpoint=endpoint,
             )
             return self.sandbox.run(command, room, _limits(task, min(seconds or left, left)), stdin)

@@ -1,6 +1,6 @@
 """Takes out of a store the secrets that earlier rules let in.
 
-The mark that asks for it goes last, so a cleaning that is killed starts again at the next opening.
+The key that asks for it goes last, so a cleaning that is killed starts again at the next opening.
 """
 
 import logging
@@ -15,10 +15,10 @@ from sqlalchemy import Table, bindparam, select, tuple_
 
 from woodshed.core.redaction import MARK, Known, names_a_secret, redact, remembering
 from woodshed.integrations.files import write_atomically
-from woodshed.store import installations, marks, transcripts
-from woodshed.store.database import CLEANING, Store
+from woodshed.store import installations, key_values, transcripts
+from woodshed.store.catalogue import tables
+from woodshed.store.connection import CLEANING, Database
 from woodshed.store.schema import encode
-from woodshed.store.transfer import tables
 
 _CHUNK_ROWS = 2000
 _REFERENCES = frozenset(
@@ -37,10 +37,10 @@ _CACHES = ("last-report.json", "recall-*.db*", "import-*")
 _log = logging.getLogger(__name__)
 
 
-def clean(store: Store, files: bool) -> None:
+def clean(store: Database, files: bool) -> None:
     """With `files`, also the caches and logs in the data folder."""
     with store.read() as db:
-        if not marks.get(db, CLEANING):
+        if not key_values.get(db, CLEANING):
             return
         installed = installations.everything(db)
     with remembering(Known()) as known:
@@ -61,10 +61,10 @@ def clean(store: Store, files: bool) -> None:
         )
     if store.reclaim():
         with store.write() as db:
-            marks.remove(db, CLEANING)
+            key_values.remove(db, CLEANING)
 
 
-def _clean_tables(store: Store, suspect: Callable[[str], bool]) -> None:
+def _clean_tables(store: Database, suspect: Callable[[str], bool]) -> None:
     for table in tables():
         if "body" in table.c and table.name != "tokens":
             for rows in _pages(store, table):
@@ -75,7 +75,7 @@ def _is_suspect(row: dict[str, Any], suspect: Callable[[str], bool]) -> bool:
     return isinstance(row["body"], str) and suspect(row["body"])
 
 
-def _pages(store: Store, table: Table) -> Iterator[list[dict[str, Any]]]:
+def _pages(store: Database, table: Table) -> Iterator[list[dict[str, Any]]]:
     keys = list(table.primary_key)
     query = first = select(table).order_by(*keys).limit(_CHUNK_ROWS)
     while True:
@@ -87,7 +87,7 @@ def _pages(store: Store, table: Table) -> Iterator[list[dict[str, Any]]]:
         query = first.where(tuple_(*keys) > tuple_(*(rows[-1][key.name] for key in keys)))
 
 
-def _clean_rows(store: Store, table: Table, rows: list[dict[str, Any]]) -> None:
+def _clean_rows(store: Database, table: Table, rows: list[dict[str, Any]]) -> None:
     changes, clean_text = [], redact if table.name in _SEEN else _redact_unless_bytes
     for row in rows:
         if (body := _clean_json(row["body"], clean_text)) == row["body"]:

@@ -51,3 +51,10 @@ def latest(db: Connection, subject: str) -> Entry | None:
 def length(db: Connection) -> int:
     """Grows with every change to the store."""
     return db.scalar(select(func.max(table.c.number))) or 0
+
+
+def after(db: Connection, number: int, limit: int) -> list[tuple[int, Entry]]:
+    """Writers take turns, so the numbers are in the order of the commits."""
+    query = select(table.c.number, table.c.body).where(table.c.number > number)
+    rows = db.execute(query.order_by(table.c.number).limit(limit))
+    return [(row.number, msgspec.json.decode(row.body, type=Entry)) for row in rows]

@@ -3,7 +3,7 @@
 from sqlalchemy import Column, Connection, Table, Text, select
 
 from woodshed.core.projects import Scope, in_scope
-from woodshed.core.proposals import Proposal
+from woodshed.core.proposals import Proposal, ProposalStatus, moved
 from woodshed.store import journal, schema
 from woodshed.store.schema import body_column, encode, load, metadata, timestamp, upsert
 
@@ -22,6 +22,20 @@ def put(db: Connection, proposal: Proposal, actor: str, verb: str, **details: ob
     row = {"status": proposal.status.value, "created_at": timestamp(proposal.created_at)}
     upsert(db, table, [{"id": proposal.id, **row, "body": encode(proposal)}])
     journal.add(db, actor, f"proposal.{verb}", proposal.id, digest=proposal.digest, **details)
+
+
+def queue(
+    db: Connection, proposal: Proposal, actor: str, verb: str = "drafted", **details: object
+) -> None:
+    """Puts a draft before its reviewers, and journals the exact change. All drafts come here."""
+    put(db, proposal, actor, verb, diff=proposal.diff, **details)
+
+
+def supersede(db: Connection, proposal: Proposal, actor: str, **details: object) -> Proposal:
+    """Takes a draft out of the queue without a decision."""
+    superseded = moved(proposal, ProposalStatus.SUPERSEDED)
+    put(db, superseded, actor, "superseded", **details)
+    return superseded
 
 
 def everything(db: Connection, scope: Scope = None) -> list[Proposal]:

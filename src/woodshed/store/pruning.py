@@ -16,9 +16,9 @@ from woodshed.core.projects import Scope
 from woodshed.core.records import Record
 from woodshed.core.signatures import signature_of
 from woodshed.store import events, journal, model_calls, runs
+from woodshed.store.catalogue import tables
 from woodshed.store.database import Store
 from woodshed.store.schema import chunks, encode, timestamp, within
-from woodshed.store.transfer import tables
 
 PRUNED = "[pruned]"
 

@@ -121,6 +121,18 @@ def field(db: Connection, scope: Scope = None, limit: int | None = None) -> list
     return load(db, query.order_by(*_NEWEST_FIRST).limit(limit), Run)
 
 
+def practice(db: Connection, scope: Scope, limit: int) -> list[Run]:
+    """The latest practice runs."""
+    query = select(table.c.body).where(table.c.practice, within(table.c.project, scope))
+    return load(db, query.order_by(table.c.ended_at.desc().nulls_last()).limit(limit), Run)
+
+
+def count_field(db: Connection, scope: Scope) -> int:
+    """Without subagents' runs."""
+    query = select(func.count()).where(~table.c.practice, table.c.id == table.c.root)
+    return db.scalar(query.where(within(table.c.project, scope))) or 0
+
+
 def revisions(db: Connection) -> dict[str, int]:
     query = select(table.c.id, table.c.revision).where(~table.c.practice)
     return {run_id: revision for run_id, revision in db.execute(query)}

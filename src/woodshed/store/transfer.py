@@ -3,24 +3,23 @@
 A backup is itself a SQLite store. That is how an old one is brought up to date: by migrations.
 """
 
-import pkgutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, select, tuple_
 
-import woodshed.store
 from woodshed.core.errors import WoodshedError
 from woodshed.core.records import Record
 from woodshed.integrations.sqlite_files import read_only
 from woodshed.store import backup_files, events, journal, runs
-from woodshed.store.database import FILE_NAME, NAMELESS, Store
-from woodshed.store.schema import chunks, metadata
+from woodshed.store.catalogue import tables
+from woodshed.store.connection import FILE_NAME, NAMELESS
+from woodshed.store.database import Store
+from woodshed.store.schema import chunks
 
 _CHUNK_ROWS = 500
 
@@ -32,12 +31,6 @@ class Copied(Record, frozen=True, kw_only=True):
     """Rows, by table."""
     differing: dict[str, int]
     """Rows that both stores had, unlike each other. The receiving store kept its own."""
-
-
-def tables() -> list[Table]:
-    for module in pkgutil.iter_modules(woodshed.store.__path__):
-        import_module(f"woodshed.store.{module.name}")
-    return metadata.sorted_tables
 
 
 def back_up(store: Store, path: Path, host: str) -> Copied:

@@ -7,9 +7,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from woodshed.core.tokens import Role, digest_of
-from woodshed.workspace.context import Context
-from woodshed.workspace.tokens import Tokens, new_secret
+from woodshed.context import Context
+from woodshed.features.tokens.api import Tokens, new_secret
+from woodshed.features.tokens.records import Role, digest_of
 
 _MAX_SESSIONS = 10_000
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}

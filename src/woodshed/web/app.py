@@ -15,8 +15,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from woodshed.core.errors import WoodshedError
-from woodshed.core.tokens import Role
-from woodshed.web import insights, receivers, visits
+from woodshed.features.tokens.records import Role
+from woodshed.web import insights, receivers, routing
 from woodshed.web.guard import Guard, check_length, read_body
 from woodshed.web.pages import (
     findings,
@@ -31,7 +31,7 @@ from woodshed.web.pages import (
     writing,
 )
 from woodshed.web.rendering import render
-from woodshed.web.visits import MAX_FORM_BYTES, Service, Visit
+from woodshed.web.routing import MAX_FORM_BYTES, PageRequest, Service
 
 PAGES = (overview, findings, writing, review, instructions, runs, profiles, jams, recipes, jobs)
 PARTS = (*PAGES, insights, receivers)
@@ -44,8 +44,8 @@ def build(service: Service, public_origin: str | None) -> ASGIApp:
         routes=[
             *(route for part in PARTS for route in part.ROUTES),
             Route("/sign-in", _sign_in, methods=["POST"]),
-            visits.action("/sign-out", _sign_out, Role.READ),
-            visits.action("/project", _choose_project, Role.READ),
+            routing.action("/sign-out", _sign_out, Role.READ),
+            routing.action("/project", _choose_project, Role.READ),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
         exception_handlers=dict.fromkeys(
@@ -58,15 +58,15 @@ def build(service: Service, public_origin: str | None) -> ASGIApp:
 
 async def _sign_in(request: Request) -> Response:
     check_length(request, MAX_FORM_BYTES)
-    secret = visits.form_of(await read_body(request, MAX_FORM_BYTES)).get("token", "")
-    response = visits.see(_way_back(request))
-    await run_in_threadpool(visits.service_of(request).access.sign_in, request, secret, response)
+    secret = routing.form_of(await read_body(request, MAX_FORM_BYTES)).get("token", "")
+    response = routing.see(_way_back(request))
+    await run_in_threadpool(routing.service_of(request).access.sign_in, request, secret, response)
     return response
 
 
-def _sign_out(visit: Visit) -> Response:
-    response = visits.see("/")
-    visits.service_of(visit.request).access.sign_out(visit.request, response)
+def _sign_out(request: PageRequest) -> Response:
+    response = routing.see("/")
+    routing.service_of(request.http).access.sign_out(request.http, response)
     return response
 
 
@@ -75,15 +75,15 @@ def _way_back(request: Request) -> str:
     if request.method == "POST":
         address = request.query_params.get("next", "")
     else:
-        address = visits.address_of(request)
+        address = routing.address_of(request)
     return address if _OWN_ADDRESS.fullmatch(address) else "/"
 
 
-def _choose_project(visit: Visit) -> Response:
-    section = visit.form.get("section", "")
-    response = visits.see(f"/{section}" if section.isalpha() else "/")
-    chosen = quote(visit.form.get("project", ""), safe="")
-    response.set_cookie(visits.project_cookie(visit.request), chosen, httponly=True)
+def _choose_project(request: PageRequest) -> Response:
+    section = request.form.get("section", "")
+    response = routing.see(f"/{section}" if section.isalpha() else "/")
+    chosen = quote(request.form.get("project", ""), safe="")
+    response.set_cookie(routing.project_cookie(request.http), chosen, httponly=True)
     return response
 
 
@@ -92,7 +92,7 @@ def _problem(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, WoodshedError):
-        status, message = visits.status_of(error), str(error)
+        status, message = routing.status_of(error), str(error)
     elif isinstance(error, ClientDisconnect):
         status, message = 400, "The request was cut short."
     else:

@@ -8,9 +8,9 @@ from datetime import date
 
 from woodshed.core import wording
 from woodshed.core.proposals import Proposal
-from woodshed.core.recipe_runs import Point
 from woodshed.core.text import count
 from woodshed.core.trends import Period
+from woodshed.features.recipes.records import Point
 
 _LABELS = 4
 _MARK_WIDTH = 16

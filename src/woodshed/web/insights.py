@@ -6,27 +6,27 @@ import msgspec
 from starlette.responses import Response
 
 from woodshed.core.errors import WoodshedError
-from woodshed.web.visits import View, Visit, page, status_of
+from woodshed.web.routing import PageRequest, View, page, status_of
 
 
-def listing(visit: Visit) -> object:
-    return visit.workspace.findings.list(closed=bool(visit.query("closed")))
+def listing(request: PageRequest) -> object:
+    return request.workspace.findings.list(closed=bool(request.query("closed")))
 
 
-def one(visit: Visit) -> object:
-    finding = visit.workspace.findings.get(visit.part("id"))
-    given = (visit.workspace.runs.reflect(each.run).feedback for each in finding.threads)
+def one(request: PageRequest) -> object:
+    finding = request.workspace.findings.get(request.part("id"))
+    given = (request.workspace.runs.reflect(each.run).feedback for each in finding.threads)
     return {"finding": finding, "feedback": [each for some in given for each in some]}
 
 
-def thread(visit: Visit) -> object:
-    return visit.workspace.runs.thread(visit.part("id"))
+def thread(request: PageRequest) -> object:
+    return request.workspace.runs.thread(request.part("id"))
 
 
-def _as_json(read: Callable[[Visit], object]) -> View:
-    def view(visit: Visit) -> Response:
+def _as_json(read: Callable[[PageRequest], object]) -> View:
+    def view(request: PageRequest) -> Response:
         try:
-            value, status = read(visit), 200
+            value, status = read(request), 200
         except WoodshedError as error:
             value, status = {"message": str(error)}, status_of(error)
         return Response(msgspec.json.encode(value), status, media_type="application/json")

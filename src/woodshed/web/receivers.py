@@ -15,12 +15,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from woodshed.core.tokens import Role
-from woodshed.core.triggers import WebhookError
-from woodshed.integrations import webhooks
+from woodshed.features.jobs import webhooks
+from woodshed.features.jobs.trigger_format import WebhookError
+from woodshed.features.tokens.records import Role
+from woodshed.loop.observe.receiving import receive_traces
 from woodshed.web.guard import check_length, read_body, too_large
-from woodshed.web.visits import service_of
-from woodshed.workspace.receiving import receive_traces
+from woodshed.web.routing import service_of
 
 MAX_TRACE_BYTES = 16_000_000
 """Before and after decompression."""
@@ -42,7 +42,7 @@ def _store(request: Request, sender: str, body: bytes) -> Response:
     decoded = _decode(media, _inflate(request.headers.get("content-encoding", ""), body))
     context = service_of(request).views.acting(sender).context
     answer = ExportTraceServiceResponse()
-    if left_out := receive_traces(context, decoded):
+    if left_out := receive_traces(context.store, context.machine, decoded):
         answer.partial_success.rejected_spans = len(left_out)
         answer.partial_success.error_message = left_out[0]
     if media == _JSON:

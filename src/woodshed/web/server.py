@@ -13,7 +13,7 @@ from woodshed.core.errors import WoodshedError
 from woodshed.web import app
 from woodshed.web.access import Access
 from woodshed.web.guard import origin_of
-from woodshed.web.visits import Service
+from woodshed.web.routing import Service
 from woodshed.workspace.dashboard.views import Views
 
 USUAL_PORT = 7433

@@ -13,8 +13,9 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from woodshed.core.jobs import Job
-from woodshed.workspace.jobs.shifts import Report, Station, interruption, perform
+from woodshed.features.jobs.records import Job
+from woodshed.features.jobs.tries import Report, interruption
+from woodshed.worker.performing import WorkerSetup, perform
 
 _GRACE_SECONDS = 10
 _LOOK_SECONDS = 1
@@ -31,11 +32,11 @@ def _processes() -> Any:
     return multiprocessing.get_context("forkserver")
 
 
-def perform_apart(station: Station, job: Job, objection: Callable[[], Report | None]) -> Report:
+def perform_apart(setup: WorkerSetup, job: Job, objection: Callable[[], Report | None]) -> Report:
     """`objection` is asked every second. If it has a report, the work is stopped."""
     processes = _processes()
     inbox, outbox = processes.Pipe(duplex=False)
-    child = processes.Process(target=_main, args=(station, job, outbox))
+    child = processes.Process(target=_main, args=(setup, job, outbox))
     child.start()
     outbox.close()
     try:
@@ -58,14 +59,14 @@ def perform_apart(station: Station, job: Job, objection: Callable[[], Report | N
         child.close()
 
 
-def _main(station: Station, job: Job, outbox: Connection) -> None:
+def _main(setup: WorkerSetup, job: Job, outbox: Connection) -> None:
     if sys.platform != "win32":
         os.setsid()  # Ctrl-C is for the worker, which then puts the job back.
     # Leaving by an exception closes the runner, and that stops its sandboxes.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_die_with_worker, daemon=True).start()
     logging.basicConfig(format="woodshed: %(message)s")
-    report = perform(station, job)
+    report = perform(setup, job)
     with contextlib.suppress(BrokenPipeError):
         outbox.send(report)
 

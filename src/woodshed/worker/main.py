@@ -13,21 +13,22 @@ from typing import TypeVar
 
 from filelock import Timeout
 
+from woodshed.context import Context
 from woodshed.core.errors import StoreError, WoodshedError
-from woodshed.core.jobs import SHARED_QUEUE, Job, JobStatus, Worker
 from woodshed.core.records import now
+from woodshed.features.jobs import tries
+from woodshed.features.jobs.meter import still_held
+from woodshed.features.jobs.records import SHARED_QUEUE, Job, JobStatus, Worker
+from woodshed.features.jobs.submission import machine_id
+from woodshed.features.jobs.tables import jobs, workers
+from woodshed.features.jobs.tries import Report
+from woodshed.features.jobs.watcher import Watcher
 from woodshed.integrations.logs import rotating_log
-from woodshed.store import jobs, workers
 from woodshed.store.database import Store
 from woodshed.worker import upkeep
 from woodshed.worker.child import perform_apart
+from woodshed.worker.performing import WorkerSetup
 from woodshed.worker.queue import open_queue
-from woodshed.workspace.context import Context
-from woodshed.workspace.jobs import shifts
-from woodshed.workspace.jobs.lookout import Lookout
-from woodshed.workspace.jobs.meter import still_held
-from woodshed.workspace.jobs.shifts import Report, Station
-from woodshed.workspace.jobs.submission import machine_id
 
 T = TypeVar("T")
 
@@ -46,18 +47,18 @@ def work(
     until_idle: bool = False,
 ) -> None:
     """Takes jobs until `stop` is set. What is then unfinished goes back into the queue."""
-    store, lookout = context.store, Lookout(context)
+    store, watcher = context.store, Watcher(context)
     with _place(store) as me, rotating_log(store.folder, f"worker-{me}") as log:
         hands = _Hands(context, me, stop, tell, yes)
         hands.beat()
         names = [SHARED_QUEUE, hands.me.machine]
         with open_queue(store, me, names, hands.do) as queue, ExitStack() as duties:
-            triggers = ", ".join(each.name for each in lookout.triggers) or "none"
+            triggers = ", ".join(each.name for each in watcher.triggers) or "none"
             hands.say(f"Worker {me} is ready. Triggers: {triggers}. Log: {log}")
 
             def look() -> None:
                 began = time.thread_time()
-                for job in lookout.look():
+                for job in watcher.look():
                     hands.say(f"Queued {_named(job)}")
                 stop.wait(min(9 * (time.thread_time() - began), 60))  # For very many files.
 
@@ -72,7 +73,7 @@ def work(
             duties.callback(hands.finish)
             duties.enter_context(_every(upkeep.BEAT_SECONDS, hands.beat, stop))
             _try(look)
-            rounds = upkeep.Rounds(store, queue, hands.me)
+            rounds = upkeep.Upkeep(store, queue, hands.me)
             duties.enter_context(_every(upkeep.BEAT_SECONDS, rounds.make, stop))
             duties.enter_context(_every(_LOOK_SECONDS, look, stop))
             duties.enter_context(_every(_TICK_SECONDS, tick, stop))
@@ -96,7 +97,7 @@ class _Hands:
         self._context, self._stop, self._tell = context, stop, tell
         store, machine = context.store, context.machine
         url = store.url if store.shared or machine.host else None
-        self._station = Station(machine=machine, data=store.folder.resolve(), url=url, yes=yes)
+        self._setup = WorkerSetup(machine=machine, data=store.folder.resolve(), url=url, yes=yes)
         self.busy: list[str] = []
         self.me = Worker(
             id=name,
@@ -118,14 +119,14 @@ class _Hands:
     def do(self, job_id: str, round: int) -> None:
         self.busy.append(job_id)
         try:
-            job = self._patiently(lambda: shifts.take(self._context, job_id, round, self.me.id))
+            job = self._patiently(lambda: tries.take(self._context, job_id, round, self.me.id))
             if job is None:
                 return
             self.say(f"Began {_named(job)}")
             report = self._perform(job)
             if report.trace:
                 _log.info("Job %s crashed:\n%s", job.id, report.trace)
-            ended = self._patiently(lambda: shifts.settle(self._context, job, report))
+            ended = self._patiently(lambda: tries.record_outcome(self._context, job, report))
             if ended is None:
                 self.say(f"Dropped {job.id[:8]}: it was cancelled or taken over.")
             elif ended.status is not JobStatus.FAILED:  # A failure has sent its own notice.
@@ -140,25 +141,25 @@ class _Hands:
             time.sleep(0.05)
 
     def _perform(self, job: Job) -> Report:
-        if job.setbacks >= shifts.MAX_SETBACKS:
-            return shifts.interruption(job.note or "", setback=False)
+        if job.setbacks >= tries.MAX_SETBACKS:
+            return tries.interruption(job.note or "", setback=False)
         minutes = job.budget.max_minutes
         deadline = time.monotonic() + 60 * minutes
 
         def objection() -> Report | None:
             if self._stop.is_set():
-                return shifts.interruption("Its worker was stopped.", setback=False)
+                return tries.interruption("Its worker was stopped.", setback=False)
             if time.monotonic() > deadline:
-                return shifts.failure(f"It ran out of time (max_minutes = {minutes:g}).")
+                return tries.failure(f"It ran out of time (max_minutes = {minutes:g}).")
             with suppress(StoreError), self._context.store.read() as db:
                 if not still_held(db, job):
-                    return shifts.interruption("It is no longer this worker's.")
+                    return tries.interruption("It is no longer this worker's.")
             return None
 
         try:
-            return objection() or perform_apart(self._station, job, objection)
+            return objection() or perform_apart(self._setup, job, objection)
         except (OSError, EOFError) as error:
-            return shifts.interruption(f"Its process did not start: {error}.")
+            return tries.interruption(f"Its process did not start: {error}.")
 
     def _patiently(self, change: Callable[[], T]) -> T:
         """Waits out an outage, since a job that is done must not be lost to one."""

@@ -3,8 +3,8 @@
 import gc
 import pkgutil
 
+from woodshed.features.jobs import kinds
 from woodshed.integrations import plugins
-from woodshed.workspace.jobs import kind
 
 for module in (
     "psycopg",
@@ -17,8 +17,8 @@ for module in (
     "woodshed.workspace.toolbox.toolbox",
 ):
     pkgutil.resolve_name(module)
-for name in kind.names():
-    kind.named(name)
+for name in kinds.names():
+    kinds.named(name)
 for group in ("renderers", "sources"):
     plugins.load_all(group)
 gc.freeze()  # Or a child's first collection would copy all these pages.

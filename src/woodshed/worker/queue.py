@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from dbos import DBOS, DBOSPortableJSONSerializer, EnqueueOptions
 
 from woodshed.core.errors import StoreError
-from woodshed.core.jobs import Job
 from woodshed.core.records import now
 from woodshed.core.text import one_line
+from woodshed.features.jobs.records import Job
 from woodshed.store.database import Store
 
 _WORKFLOW = "woodshed.job"

@@ -8,12 +8,12 @@ from time import monotonic
 from filelock import Timeout
 from msgspec.structs import replace
 
-from woodshed.core.jobs import SILENCE, Worker
 from woodshed.core.records import now
-from woodshed.store import jobs, workers
+from woodshed.features.jobs.records import SILENCE, Worker
+from woodshed.features.jobs.tables import jobs, workers
+from woodshed.features.jobs.tries import requeue
 from woodshed.store.database import Store
 from woodshed.worker.queue import Queue, workflow_id
-from woodshed.workspace.jobs.shifts import requeue
 
 BEAT_SECONDS = 5
 
@@ -41,7 +41,7 @@ def hand_over(store: Store, queue: Queue) -> bool:
     return len(new) == _BATCH
 
 
-class Rounds:
+class Upkeep:
     """Finds dead workers, and gives their jobs to the living."""
 
     def __init__(self, store: Store, queue: Queue, me: Worker) -> None:
@@ -53,23 +53,23 @@ class Rounds:
     def make(self) -> None:
         """Silence is timed on this machine's clock alone, and only while its own beats land."""
         with self._store.read() as db:
-            crew = workers.everything(db)
+            present = workers.everything(db)
         at, before = monotonic(), self._heard
         if at - self._last > 3 * BEAT_SECONDS:  # In an outage, all are silent.
             before = {key: (seen, at) for key, (seen, _) in before.items()}
-        own = next((each.seen_at for each in crew if each.id == self._me.id), None)
+        own = next((each.seen_at for each in present if each.id == self._me.id), None)
         if own != before.get(self._me.id, (None, at))[0]:
             self._last = at
         heard = {}
-        for each in crew:
+        for each in present:
             seen, since = before.get(each.id, (None, at))
             since = since if seen == each.seen_at else at
             silent = at - since > SILENCE.total_seconds()
             if each.id == self._me.id or not (silent or self._has_exited(each)):
                 heard[each.id] = each.seen_at, since
             else:
-                self._bury(each)
-        if before.keys() - heard.keys() or len(heard) < len(crew):
+                self._remove(each)
+        if before.keys() - heard.keys() or len(heard) < len(present):
             self._mend_at = 0
         self._heard = heard
         if at >= self._mend_at:
@@ -83,7 +83,7 @@ class Rounds:
                 return True
         return False
 
-    def _bury(self, dead: Worker) -> None:
+    def _remove(self, dead: Worker) -> None:
         with self._store.write() as db:
             if dead in workers.everything(db):
                 workers.remove(db, dead.id)

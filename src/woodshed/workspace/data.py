@@ -10,19 +10,20 @@ from typing import BinaryIO
 
 from msgspec.structs import asdict, replace
 
+from woodshed.context import Context
 from woodshed.core.audit import LogEntry, LogQuery, LogSummary, summary_of
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.records import Record, now
 from woodshed.core.reports import Observation
 from woodshed.core.runs import Run
+from woodshed.integrations.agents.formats import exports
 from woodshed.integrations.live import own_commands
 from woodshed.integrations.live.capture import spool_folder
 from woodshed.integrations.sqlite_files import is_database
 from woodshed.loop.observe import summaries
 from woodshed.store import audit, events, pruning, runs, transfer
 from woodshed.store.database import Transaction
-from woodshed.workspace import exports, observation
-from woodshed.workspace.context import Context
+from woodshed.workspace import observation
 
 KEPT_DAYS = 30
 

@@ -6,21 +6,22 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from woodshed.context import Context
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.findings import FindingStatus
-from woodshed.core.records import fingerprint, now
-from woodshed.core.remarks import DETECTOR, Pass, Rewording, Ruling, Tally
-from woodshed.core.text import count, excerpt, one_line
+from woodshed.core.records import fingerprint
+from woodshed.core.remarks import DETECTOR, Rewording, Ruling, Tally
+from woodshed.core.text import count, excerpt
 from woodshed.core.toolsets import ToolReply
 from woodshed.integrations.files import write_atomically
 from woodshed.loop.diagnose.deep import brief, lines, lookup
 from woodshed.loop.diagnose.deep import operations as op
+from woodshed.loop.diagnose.deep.checking import Checker
 from woodshed.loop.diagnose.deep.files import Files
-from woodshed.loop.diagnose.deep.handing_in import Checker
+from woodshed.loop.diagnose.deep.passes import Passes
 from woodshed.loop.diagnose.deep.steps import Stories
 from woodshed.store import proposals, remarks, runs
 from woodshed.workspace import improvement
-from woodshed.workspace.context import Context
 from woodshed.workspace.instructions import audit_instructions
 
 FROM_A_SHELL = (
@@ -63,7 +64,7 @@ class Deep:
         except WoodshedError as error:
             reply = ToolReply(text=excerpt(str(error), 2000), failed=True)
         if operation == "submit" and (self._named or projects_here(self._context)):
-            self._note_refusal(given, reply)
+            self._passes.note_reply(given, reply)
         return reply
 
     def call_each(self, operation: str, each: Sequence[Mapping[str, Any]]) -> list[ToolReply]:
@@ -74,7 +75,7 @@ class Deep:
 
     def brief(self, *, again: bool = False) -> str | None:
         """Of the runs in the store. None if an earlier pass has read them all."""
-        checker, last = self._checker(), self._last_pass()
+        checker, last = self._checker(), self._passes.last()
         with self._context.store.read() as db:
             revisions = runs.revisions(db)
             decided = proposals.everything(db, self._projects)
@@ -92,13 +93,13 @@ class Deep:
         written = brief.brief(checker.stories, project, new, self._how_to_call)
         write_atomically(self._file("brief"), written.text.encode())
         write_atomically(self._file("said"), written.rest.encode())
-        self._keep(replace(last, offered=offered, refused={}))
+        self._passes.save(replace(last, offered=offered, refused={}))
         return written.text
 
     def finish(self) -> Tally:
         """Marks the runs of the latest brief as read."""
-        last = self._last_pass()
-        self._keep(replace(last, read=last.read | last.offered))
+        last = self._passes.last()
+        self._passes.save(replace(last, read=last.read | last.offered))
         for name in ("brief", "said"):
             self._file(name).unlink(missing_ok=True)
         return self.tally()
@@ -113,7 +114,7 @@ class Deep:
             accepted=tuple(each.id for each in open_ones if each.detector == DETECTOR),
             disputed=tuple(each.id for each in found if each.status is FindingStatus.DISPUTED),
             reworded=tuple(each.finding for each in reworded),
-            dropped=dict(self._last_pass().refused.values()),
+            dropped=dict(self._passes.last().refused.values()),
             rulings=tuple(rulings),
         )
 
@@ -185,6 +186,10 @@ class Deep:
                 self._kept = state, Stories(store, runs.field(db, projects))
         return self._kept[1]
 
+    @property
+    def _passes(self) -> Passes:
+        return Passes(self._context.store, self._projects, self._reader)
+
     def _checker(self) -> Checker:
         context = self._context
         return Checker(
@@ -196,31 +201,3 @@ class Deep:
             files=self._checkout,
             checkout=context.checkout_test,
         )
-
-    def _last_pass(self) -> Pass:
-        with self._context.store.read() as db:
-            found = remarks.of_kind(db, Pass, self._projects)
-        project = self._projects[0]
-        return (
-            found[0]
-            if found
-            else Pass(
-                id=fingerprint("pass", project), project=project, reader=self._reader, at=now()
-            )
-        )
-
-    def _keep(self, state: Pass) -> None:
-        with self._context.store.write() as db:
-            remarks.put(db, replace(state, reader=self._reader, at=now()))
-
-    def _note_refusal(self, arguments: Mapping[str, Any], reply: ToolReply) -> None:
-        """A mended claim keeps its title or its matchers, and takes its refusal back."""
-        last = self._last_pass()
-        title = one_line(excerpt(str(arguments.get("title", "")), 400), 160)
-        match = fingerprint(str(arguments.get("match")))
-        refused = {
-            key: said for key, said in last.refused.items() if key != match and said[0] != title
-        }
-        refused |= {match: (title, one_line(reply.text, 300))} if reply.failed else {}
-        if refused != last.refused:
-            self._keep(replace(last, refused=refused))

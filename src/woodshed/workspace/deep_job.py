@@ -3,6 +3,10 @@
 import shutil
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
+from woodshed.context import Context
+from woodshed.context.models import configured_model, open_model
 from woodshed.core import prices, wording
 from woodshed.core.errors import UsageError
 from woodshed.core.models import Backend, ModelError
@@ -12,9 +16,7 @@ from woodshed.core.reports import Report
 from woodshed.loop.diagnose.deep import conversation
 from woodshed.loop.diagnose.deep.brief import tokens_in
 from woodshed.workspace import improvement
-from woodshed.workspace.context import Context
 from woodshed.workspace.deep import Deep, projects_here
-from woodshed.workspace.models import configured_model, open_model
 
 _CLIENTS = {"claude-code": "claude", "codex": "codex"}
 _RECIPIENTS = {
@@ -75,8 +77,9 @@ class DeepJob:
         except (ModelError, KeyboardInterrupt) as error:
             stopped = str(error) or "It was interrupted."
         tally = deep.tally() if stopped else deep.finish()
+        report = improvement.report(self._context, self._projects)
         return DeepPass(
-            report=improvement.report(self._context, self._projects, self._report.observation),
+            report=replace(report, observation=self._report.observation),
             tally=tally,
             model=opened.name,
             calls=opened.budget.calls,

@@ -7,7 +7,9 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
+from woodshed.context.practice import open_runner
 from woodshed.core.attempts import Attempt
+from woodshed.core.callbacks import say_no
 from woodshed.core.components import ComponentKind
 from woodshed.core.components.example import Example
 from woodshed.core.errors import WoodshedError
@@ -20,15 +22,13 @@ from woodshed.core.records import now
 from woodshed.core.runs import Run
 from woodshed.core.tasks import Split, Task
 from woodshed.core.trials import Metric, Trial
+from woodshed.features.trials.terms import Terms
 from woodshed.integrations.agents.formats import native
 from woodshed.integrations.models.local import TEXT_MODEL, LocalBackend
 from woodshed.integrations.tasks.trees import write_tree
 from woodshed.loop.prove.stage import Progress
 from woodshed.practice.controls import ORACLE
 from woodshed.practice.demo import bundle
-from woodshed.workspace.practice import open_runner
-from woodshed.workspace.proposals import say_no
-from woodshed.workspace.trials import Terms
 from woodshed.workspace.workspace import Workspace
 
 PROJECT = "shop"

@@ -3,15 +3,16 @@
 import builtins
 from collections.abc import Callable, Sequence
 
+from woodshed.context import Context
 from woodshed.core import gate
 from woodshed.core.findings import Finding, FindingStatus
 from woodshed.core.signals import Coverage
 from woodshed.core.trackers import IssueDraft
+from woodshed.features.filing import trackers
+from woodshed.features.filing.issues import Filing, draft_issue, filings
+from woodshed.features.report import coverage
 from woodshed.loop.diagnose import triage
-from woodshed.loop.diagnose.filing import Filing, draft_issue, filings
 from woodshed.store import findings
-from woodshed.workspace import coverage, filing
-from woodshed.workspace.context import Context
 
 
 class Findings:
@@ -64,7 +65,7 @@ class Findings:
     ) -> Filing:
         """Creates its issue, unless there is one. `confirm` is asked before publishing."""
         finding = self.get(finding_id)
-        return filing.file_finding(self._context, finding, tracker, discovered_from, confirm)
+        return trackers.file_finding(self._context, finding, tracker, discovered_from, confirm)
 
     def filings(self, finding_id: str) -> builtins.list[Filing]:
         return filings(self._context.store, self.get(finding_id).id)

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
+from woodshed.context import Context
 from woodshed.integrations import entire
 from woodshed.integrations.agents.claude_code.retention import retention_warning
-from woodshed.store import marks
-from woodshed.workspace.context import Context
+from woodshed.store import key_values
 
 
 class Histories:
@@ -23,20 +23,20 @@ class Histories:
     def reads_checkpoints(self) -> bool | None:
         """Whether `observe` and `improve` read them when given no path. None until it is said."""
         with self._context.store.read() as db:
-            answer = marks.get(db, self._consent)
+            answer = key_values.get(db, self._consent)
         return answer == "yes" if answer else None
 
     def read_checkpoints(self, agreed: bool = True) -> None:
         """Remembers the answer for this project."""
         with self._context.store.write() as db:
-            marks.put(db, self._consent, "yes" if agreed else "no")
+            key_values.put(db, self._consent, "yes" if agreed else "no")
 
     def warning(self) -> str | None:
         """That a client is going to delete its logs. It is given once."""
         with self._context.store.read() as db:
-            if marks.get(db, self._warned):
+            if key_values.get(db, self._warned):
                 return None
         if warning := retention_warning(self._context.machine):
             with self._context.store.write() as db:
-                marks.put(db, self._warned, "told")
+                key_values.put(db, self._warned, "told")
         return warning

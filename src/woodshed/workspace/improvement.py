@@ -2,36 +2,79 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from woodshed.context import Context
+from woodshed.context.stages import follow_files, proposer
 from woodshed.core.errors import UsageError
-from woodshed.core.findings import for_report, total_cost
+from woodshed.core.machine import Machine
 from woodshed.core.projects import Scope
-from woodshed.core.proposals import ProposalStatus, settled_findings
 from woodshed.core.records import now
 from woodshed.core.reports import (
-    Observation,
     Report,
-    Totals,
-    added_up,
-    newest,
-    stats_from,
-    totals_of,
 )
+from woodshed.features.filing.trackers import file_automatically
+from woodshed.features.report.building import build_report
+from woodshed.features.report.cache import ReportCache
 from woodshed.loop.diagnose import scanning, stage
 from woodshed.loop.observe.stage import Progress
-from woodshed.store import journal, proposals, reports, runs
-from woodshed.store.database import Store, Transaction
+from woodshed.store import journal, reports, runs
+from woodshed.store.database import Store
 from woodshed.workspace import observation
-from woodshed.workspace.context import Context
-from woodshed.workspace.filing import file_automatically
-from woodshed.workspace.last_report import LastReport
-from woodshed.workspace.proposals import follow_files, proposer
 
 SAMPLE = Path(__file__).with_name("sample")
+
+
+def improve(
+    context: Context,
+    paths: Sequence[str | Path],
+    project: str | None,
+    last: int | None,
+    progress: Progress | None,
+) -> Report:
+    """With no paths and no history, it reports on the bundled sample."""
+    observed = observation.observe(
+        context, paths, project, progress, lambda: partial(scanning.scan_new_run, context.detectors)
+    )
+    with context.store.read() as db:
+        has_runs = bool(runs.projects(db))
+    if not (paths or has_runs):
+        return replace(_sample(context), observation=observed)
+    scope = observation.scope_of(context, paths, project)
+    result = replace(report(context, scope, last), observation=observed)
+    if last:
+        with context.store.write() as db:
+            reports.add(db, result, context.machine.user)
+    return result
+
+
+def report(context: Context, scope: Scope, last: int | None = None) -> Report:
+    """Diagnoses the runs that are stored, proposes fixes, and reports both."""
+    follow_files(context)
+    cache = ReportCache(context, scope)
+    if not last and not context.settings.tracker.auto_file and (unchanged := cache.get()):
+        return replace(unchanged, generated_at=now())
+
+    diagnose(context, scope, last, afresh=False)
+    follow_files(context)  # A teammate's fix may be for a finding that is new here.
+
+    open_queue = proposer(context)
+    with context.store.write() as db:
+        queue = open_queue(db)
+        if not last:
+            queue.withdraw_stale(scope)
+        found = stage.latest_findings(db, scope)
+        drafts = queue.propose([each for each in found if each.is_drafted_unasked])
+
+        result = build_report(db, scope, last, found, drafts)
+        journal_length = journal.length(db)
+    if not last:
+        cache.put(result, journal_length)
+    return result
 
 
 def diagnose(context: Context, scope: Scope, last: int | None, afresh: bool = True) -> None:
@@ -52,107 +95,12 @@ def diagnose(context: Context, scope: Scope, last: int | None, afresh: bool = Tr
         file_automatically(context)
 
 
-def improve(
-    context: Context,
-    paths: Sequence[str | Path],
-    project: str | None,
-    last: int | None,
-    progress: Progress | None,
-) -> Report:
-    observed = observation.observe(
-        context, paths, project, progress, lambda: partial(scanning.scan_new_run, context.detectors)
-    )
-    with context.store.read() as db:
-        no_history = not runs.projects(db)
-    if no_history and not paths:
-        return _sample(context, observed)
-    report = _report(context, _scope(context, paths, project), last, observed)
-    if last:
-        with context.store.write() as db:
-            reports.add(db, report, context.machine.user)
-    return report
-
-
-def report(context: Context, scope: Scope, observed: Observation | None = None) -> Report:
-    """On the runs that are stored already."""
-    return _report(context, scope, None, observed or Observation())
-
-
-def _scope(context: Context, paths: Sequence[str | Path], project: str | None) -> Scope:
-    """The project named, else this one, unless the paths given hold only others."""
-    if project:
-        return (observation.known_project(context, project) or observation.project_name(project),)
-    scope = context.scope()
-    if not paths or context.everywhere:
-        return scope
-    with context.store.read() as db:
-        projects = tuple(runs.projects_read_from(db, map(str, observation.resolve(context, paths))))
-    return scope if scope and not set(scope).isdisjoint(projects) else projects
-
-
-def _report(context: Context, scope: Scope, last: int | None, observed: Observation) -> Report:
-    follow_files(context)
-    kept = LastReport(context, scope)
-    if not last and not context.settings.tracker.auto_file and (report := kept.get()):
-        return replace(report, generated_at=now(), observation=observed)
-    diagnose(context, scope, last, afresh=False)
-    follow_files(context)  # A teammate's fix may be for a finding that is new here.
-    drafting = proposer(context)
-    with context.store.write() as db:
-        queue = drafting(db)
-        if not last:
-            queue.withdraw_stale(scope)
-        found = stage.latest_findings(db, scope)
-        drafts = queue.propose([each for each in found if each.is_drafted_unasked])
-        projects, totals = _covered(db, scope, last)
-        everything = proposals.everything(db, scope)
-        failed = stage.failed_detectors(db)
-        journal_length = journal.length(db)
-    # A finding may be covered by another finding's proposal.
-    settled = settled_findings(
-        replace(each.proposal, finding=each.finding) for each in drafts if each.proposal
-    )
-    reasons = {each.finding: each.reason for each in drafts if each.reason}
-    problems = for_report(found)
-    shown = tuple(
-        replace(each, no_fix=reasons.get(each.id)) for each in problems if each.id not in settled
-    )
-    report = Report(
-        generated_at=now(),
-        projects=projects,
-        sources=totals.sources,
-        last=last,
-        stats=stats_from(totals),
-        cost=total_cost(finding.cost for finding in shown),
-        findings=shown,
-        others=len(found) - len(problems),
-        proposals=tuple(each for each in everything if each.needs_action),
-        applied=sum(each.status is ProposalStatus.APPLIED for each in everything),
-        observation=observed,
-        failed_detectors=tuple(failed),
-    )
-    if not last:
-        kept.put(replace(report, observation=Observation()), journal_length)
-    return report
-
-
-def _covered(db: Transaction, scope: Scope, last: int | None) -> tuple[tuple[str, ...], Totals]:
-    if last:
-        covered = newest(runs.field(db, scope), last)
-        return tuple(sorted({run.project for run in covered})), totals_of(covered)
-    kept = stage.totals(db, scope)
-    return tuple(sorted(kept)), added_up(list(kept.values()), runs.count_roots(db, scope))
-
-
-def _sample(context: Context, observed: Observation) -> Report:
+def _sample(context: Context) -> Report:
     """The report on made-up runs, in a store and a home that are thrown away."""
-    with tempfile.TemporaryDirectory(prefix="woodshed-sample-") as scratch:
-        machine = type(context.machine)(
-            home=Path(scratch), cwd=Path(scratch), user=context.machine.user, environment={}
-        )
-        sample = Context(machine, Store(Path(scratch)))
-        try:
+    with tempfile.TemporaryDirectory(prefix="woodshed-sample-") as name:
+        scratch = Path(name)
+        machine = Machine(home=scratch, cwd=scratch, user=context.machine.user, environment={})
+        with closing(Store(scratch)) as store:
+            sample = Context(machine, store, context.open_toolset)
             observation.observe(sample, [SAMPLE], "sample", None)
-            return replace(_report(sample, None, None, observed), sample=True)
-        finally:
-            sample.store.close()
+            return replace(report(sample, None), sample=True)

@@ -1,5 +1,6 @@
 """The audit of this repository's instruction files."""
 
+from woodshed.context import Context
 from woodshed.core.instructions.verdicts import InstructionAudit
 from woodshed.loop.diagnose import scanning
 from woodshed.loop.diagnose.instructions.audit import Audit
@@ -7,7 +8,6 @@ from woodshed.loop.diagnose.instructions.detector import InstructionDetector
 from woodshed.loop.diagnose.instructions.results import audited_files
 from woodshed.loop.diagnose.instructions.work import CAUSE, works_of
 from woodshed.store import runs, scans
-from woodshed.workspace.context import Context
 
 
 def audit_instructions(context: Context) -> InstructionAudit:

@@ -9,6 +9,8 @@ from threading import Event
 
 from msgspec.structs import asdict
 
+from woodshed.context import Context
+from woodshed.core.callbacks import Confirm
 from woodshed.core.callers import caller_of
 from woodshed.core.errors import WoodshedError
 from woodshed.core.excerpts import safe_value
@@ -24,12 +26,11 @@ from woodshed.integrations.live.own_commands import OwnCommand
 from woodshed.integrations.live.processes import Finished
 from woodshed.integrations.logs import rotating_log
 from woodshed.loop.apply import setup
-from woodshed.loop.apply.edits import Confirm, FileEdit
+from woodshed.loop.apply.edits import FileEdit
 from woodshed.loop.observe import commands
+from woodshed.loop.observe.recording import record_events
 from woodshed.store import journal, runs
 from woodshed.workspace import observation, watching
-from woodshed.workspace.context import Context
-from woodshed.workspace.recording import record_events
 
 _CAPTURE = [
     Hook(moment=moment, job="capture")
@@ -112,7 +113,7 @@ class Live:
 
     def log_command(self, argv: Sequence[str], finished: Finished) -> None:
         run, event = commands.executed(argv, finished, self._context.machine)
-        record_events(self._context, run, [event])
+        record_events(self._context.store, self._context.machine, run, [event])
 
     def log_git_hook(self, name: str, argv: Sequence[str], finished: Finished) -> None:
         """In the journal and in no run: the commit or push is already a call of one."""
@@ -141,7 +142,9 @@ class Live:
             before = runs.revisions(db)
         for path in files:
             history = shell_history.read(path)
-            record_events(context, *commands.typed(history, str(path), context.machine))
+            record_events(
+                context.store, context.machine, *commands.typed(history, str(path), context.machine)
+            )
         with context.store.read() as db:
             grown = runs.revisions(db).items() - before.items()
         return Observation(files=len(files), runs=len(grown), skipped=())

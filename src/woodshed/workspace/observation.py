@@ -5,16 +5,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from woodshed.context import Context
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.profiles import PERSONAL
-from woodshed.core.reports import Observation
+from woodshed.core.projects import Scope
+from woodshed.core.reports import (
+    Observation,
+)
 from woodshed.core.sources import Source
 from woodshed.core.text import excerpt, one_line
 from woodshed.integrations import git, plugins
 from woodshed.loop.observe.ingest import Scanner
 from woodshed.loop.observe.stage import Observer, Progress, name_project
 from woodshed.store import runs
-from woodshed.workspace.context import Context
 from woodshed.workspace.histories import Histories
 
 
@@ -64,3 +67,15 @@ def known_project(context: Context, given: str) -> str | None:
         return name
     ending = [each for each in projects if each.lower().endswith(f"/{name.lower()}")]
     return ending[0] if len(ending) == 1 and not ending[0].startswith("/") else None
+
+
+def scope_of(context: Context, paths: Sequence[str | Path], project: str | None) -> Scope:
+    """The project named, else this one, unless the paths given hold only others."""
+    if project:
+        return (known_project(context, project) or project_name(project),)
+    scope = context.scope()
+    if not paths or context.everywhere:
+        return scope
+    with context.store.read() as db:
+        projects = tuple(runs.projects_read_from(db, map(str, resolve(context, paths))))
+    return scope if scope and not set(scope).isdisjoint(projects) else projects

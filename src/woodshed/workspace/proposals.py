@@ -1,42 +1,34 @@
 """Proposals, as the API offers them: from draft to rollback."""
 
 import builtins
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from woodshed.context import Context
+from woodshed.context.stages import follow_files, installer, instructions_of, proposer
 from woodshed.core import gate
+from woodshed.core.callbacks import Confirm, say_no
 from woodshed.core.components import ComponentKind
-from woodshed.core.errors import UsageError, WoodshedError
+from woodshed.core.errors import UsageError
 from woodshed.core.fix_forms import FixForm
 from woodshed.core.fix_states import FixState, State
-from woodshed.core.instructions.files import Loading
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.proposals import Choice, Proposal, ProposalStatus
-from woodshed.core.renderers import Site
 from woodshed.integrations.agents.instruction_files import instruction_files
-from woodshed.integrations.agents.layout import link_hook
-from woodshed.integrations.documents import read_text
 from woodshed.loop.apply import sharing
-from woodshed.loop.apply.edits import Confirm, FileEdit
-from woodshed.loop.apply.stage import Applied, Installer
+from woodshed.loop.apply.edits import FileEdit
+from woodshed.loop.apply.stage import Applied
 from woodshed.loop.propose.retirement import cause_gone
-from woodshed.loop.propose.stage import Draft, Proposer
+from woodshed.loop.propose.stage import Draft
 from woodshed.loop.review.stage import decide, reject_many
 from woodshed.store import findings, proposals
-from woodshed.store.database import Transaction
-from woodshed.workspace.context import Context
 
 if TYPE_CHECKING:
     from woodshed.core.models import Backend
     from woodshed.core.overlaps import Overlap
-
-
-def say_no(_question: str) -> bool:
-    return False
 
 
 class Proposals:
@@ -81,7 +73,7 @@ class Proposals:
 
         Where rules have no fix, the named or configured model is asked for one.
         """
-        from woodshed.workspace.drafting import with_model
+        from woodshed.features.drafting.by_model import with_model
 
         follow_files(self._context)
         scope, drafting = self._context.scope(), proposer(self._context)
@@ -132,11 +124,11 @@ class Proposals:
         kind: ComponentKind | None = None,
     ) -> FixForm:
         """To fill in for `reword` or `write`. A lesson edited by hand has its new words."""
-        from woodshed.workspace import writing
+        from woodshed.features.drafting import by_person
 
         gate.require_person(self._context.machine.environment)
         old = self.get(proposal_id) if proposal_id else None
-        form = writing.start(self._context, finding_id, old, kind)
+        form = by_person.start(self._context, finding_id, old, kind)
         state = self.state(old.id) if old else None
         return replace(form, text=state.reads) if state and state.reads else form
 
@@ -149,18 +141,18 @@ class Proposals:
         digest: str | None = None,
     ) -> Proposal:
         """It is back-tested, and waits again. For an applied fix, a new proposal is returned."""
-        from woodshed.workspace import writing
+        from woodshed.features.drafting import by_person
 
-        return writing.reword(self._context, self.get(proposal_id), _as_form(form), note, digest)
+        return by_person.reword(self._context, self.get(proposal_id), _as_form(form), note, digest)
 
     def write(
         self, form: FixForm | str, finding_id: str | None = None, *, note: str | None = None
     ) -> Proposal:
         """Queues a fix of your own, for a finding or for none. A bare text is a lesson."""
-        from woodshed.workspace import writing
+        from woodshed.features.drafting import by_person
 
         follow_files(self._context)
-        return writing.write(self._context, _as_form(form), finding_id, note)
+        return by_person.write(self._context, _as_form(form), finding_id, note)
 
     def preview(self, proposal_id: str) -> builtins.list[FileEdit]:
         """What `apply` would do to each file, from here."""
@@ -199,8 +191,8 @@ class Proposals:
 
     def answer(self, proposal_id: str, *, model: "str | Backend | None" = None) -> Proposal:
         """Has the named or configured model, if there is one, answer the open question."""
+        from woodshed.context.models import configured_model, open_model
         from woodshed.loop.review.answers import answer
-        from woodshed.workspace.models import configured_model, open_model
 
         proposal = self.get(proposal_id)
         if not (model or configured_model(self._context)):
@@ -248,39 +240,3 @@ class Proposals:
 
 def _as_form(form: FixForm | str) -> FixForm:
     return FixForm(text=form) if isinstance(form, str) else form
-
-
-def follow_files(context: Context) -> None:
-    """Takes in the fixes that a pull or a change of branch has brought or taken away."""
-    installer(context).follow()
-
-
-def installer(context: Context) -> Installer:
-    link_hook(context.store.folder)
-    return Installer(
-        context.store, context.machine, context.renderers, context.checkout, context.projects()
-    )
-
-
-def proposer(context: Context) -> Callable[[Transaction], Proposer]:
-    here, settings = context.projects(), context.settings.notebook
-    read = cache(partial(instructions_of, context, here))
-    return lambda db: Proposer(db, context.machine.user, settings, read)
-
-
-def instructions_of(context: Context, here: Sequence[str], profile: str) -> dict[str, str]:
-    """Another project's files are not at hand, so its lessons meet only the user's own."""
-    roots: list[Path | None] = [None]
-    texts = {}
-    if profile in here or profile == PERSONAL:
-        roots.append(context.root)
-        loaded = instruction_files(context.root)
-        texts = {each.path: each.text for each in loaded if each.loading is Loading.ALWAYS}
-    for root in roots:
-        site = Site(machine=context.machine, root=root)
-        for path in (each for r in context.renderers for each in r.instruction_files(site)):
-            try:
-                texts[path.name if root else str(path)] = read_text(path)
-            except WoodshedError:
-                continue
-    return texts

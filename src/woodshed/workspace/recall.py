@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from woodshed.context import Context
 from woodshed.core.components import Component
 from woodshed.core.errors import UsageError
 from woodshed.core.profiles import Profile
@@ -11,7 +12,6 @@ from woodshed.core.recall import Memory, memories_of, past_failures, ranked, ter
 from woodshed.store import findings, profiles
 from woodshed.store.database import Transaction
 from woodshed.store.recall import Found, RecallIndex
-from woodshed.workspace.context import Context
 
 
 class Recall:

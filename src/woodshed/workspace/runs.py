@@ -2,6 +2,7 @@
 
 import builtins
 
+from woodshed.context import Context
 from woodshed.core.events import Event
 from woodshed.core.records import Record
 from woodshed.core.reflection import FailedCalls, failed_calls
@@ -9,10 +10,9 @@ from woodshed.core.reports import Stats, stats_of
 from woodshed.core.runs import Feedback, Run
 from woodshed.core.signals import Signal
 from woodshed.core.threads import Thread, exchanges_of
+from woodshed.features.report.coverage import recorded_signals
 from woodshed.loop.observe import summaries
 from woodshed.store import events, feedback, findings, runs
-from woodshed.workspace.context import Context
-from woodshed.workspace.coverage import recorded_signals
 
 
 class Reflection(Record, frozen=True, kw_only=True):

@@ -1,24 +1,19 @@
 """Where things stand, and how applied fixes are doing in the field."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from woodshed.context import Context
 from woodshed.core.findings import FindingStatus
 from woodshed.core.fix_states import FixState
-from woodshed.core.jobs import Activity
 from woodshed.core.monitoring import Alert, Watch
-from woodshed.core.proposals import Checks, Proposal, ProposalStatus
+from woodshed.core.proposals import Checks, ProposalStatus
 from woodshed.core.records import Record, now
 from woodshed.core.tasks import Split
 from woodshed.core.trials import Trial
-from woodshed.loop.diagnose.history import StoredHistory
-from woodshed.loop.diagnose.recurrences import occurrences_of
-from woodshed.loop.diagnose.scanning import scan_changed_runs
-from woodshed.loop.observe import summaries
-from woodshed.loop.prove.monitor import Monitor
+from woodshed.features.jobs.api import Jobs
+from woodshed.features.jobs.records import Activity
+from woodshed.features.trials.monitoring import watches
 from woodshed.store import alerts, findings, proposals, runs, trials
-from woodshed.workspace.context import Context
-from woodshed.workspace.jobs.api import Jobs
 from woodshed.workspace.proposals import Proposals
 
 ALERTS_SHOWN_FOR = timedelta(days=14)
@@ -43,19 +38,6 @@ class Overview(Record, frozen=True, kw_only=True):
     jobs: Activity
     states: tuple[FixState, ...] = ()
     """How each applied fix stands in the files, then any stray lines and records."""
-
-
-def watches(context: Context, among: Sequence[Proposal]) -> list[Watch]:
-    """The field score of those that are live, from all runs observed so far."""
-    applied = [each for each in among if each.status is ProposalStatus.APPLIED]
-    if not applied:
-        return []
-    summaries.catch_up(context.store)
-    scan_changed_runs(context.store, context.detectors)
-    with context.store.read() as db:
-        history = StoredHistory(db, runs.field(db), context.settings.diagnose.min_runs)
-        monitor = Monitor(db, history.runs, lambda finding: occurrences_of(db, finding, history))
-        return [watch for each in applied if (watch := monitor.watch(each))]
 
 
 def overview(context: Context) -> Overview:

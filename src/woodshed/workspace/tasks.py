@@ -3,7 +3,10 @@
 import builtins
 from collections.abc import Callable, Sequence
 
+from woodshed.context import Context
+from woodshed.context.practice import default_agent, open_runner, played_by
 from woodshed.core.attempts import Attempt, Ending
+from woodshed.core.callbacks import Confirm, Tell, say_no, tell_nobody
 from woodshed.core.errors import RefusedError, UsageError, WoodshedError
 from woodshed.core.records import Record
 from woodshed.core.tasks import (
@@ -17,27 +20,15 @@ from woodshed.core.tasks import (
     split_of,
 )
 from woodshed.core.text import count
-from woodshed.integrations.tasks.library import Entry, Library
-from woodshed.practice.controls import IDLE, ORACLE, REPEATS, Flaw, flaw_of, side_by_side
+from woodshed.features.capsules.api import Capsules
+from woodshed.features.profiles.api import Profiles
+from woodshed.integrations.tasks.library import Library
+from woodshed.practice.controls import IDLE, ORACLE, REPEATS
 from woodshed.practice.harvest.collect import Harvester, PassedOver
 from woodshed.practice.harvest.commits import head_of
 from woodshed.practice.harvest.drills import DRILLS
-from woodshed.workspace.capsules import Capsules
-from woodshed.workspace.context import Context
+from woodshed.practice.validation import TaskCheck, check_tasks
 from woodshed.workspace.findings import Findings
-from woodshed.workspace.practice import default_agent, open_runner, played_by
-from woodshed.workspace.profiles import Profiles
-
-Confirm = Callable[[str], bool]
-Tell = Callable[[str], None]
-
-
-def _refuse(_question: str) -> bool:
-    return False
-
-
-def _say_nothing(_news: str) -> None:
-    return None
 
 
 class TaskSummary(Record, frozen=True, kw_only=True):
@@ -66,13 +57,6 @@ class HarvestPlan(Record, frozen=True, kw_only=True):
     from_history: int
     folder: str
     held_out_folder: str
-
-
-class TaskCheck(Record, frozen=True, kw_only=True):
-    id: str
-    checked: bool
-    reason: str | None = None
-    detail: str | None = None
 
 
 class Tasks:
@@ -123,8 +107,8 @@ class Tasks:
         limit: int = 20,
         commits: int = 500,
         test: str | None = None,
-        confirm: Confirm = _refuse,
-        tell: Tell = _say_nothing,
+        confirm: Confirm = say_no,
+        tell: Tell = tell_nobody,
         announce: Callable[[HarvestPlan], None] | None = None,
     ) -> Harvest:
         """Drills for each open finding, then up to `limit` tasks from the last `commits`.
@@ -170,30 +154,17 @@ class Tasks:
         names: Sequence[str] = (),
         *,
         repeats: int = REPEATS,
-        confirm: Confirm = _refuse,
-        tell: Tell = _say_nothing,
+        confirm: Confirm = say_no,
+        tell: Tell = tell_nobody,
     ) -> builtins.list[TaskCheck]:
         """Checks these tasks, or all. One that fails is left on disk, and out of every trial."""
-        library, results = self.library, []
+        library = self.library
         ids = dict.fromkeys(map(library.resolve, names)) or library.ids()
         entries = [library.entry(each) for each in ids]
         if not entries:
             return []
         with open_runner(self._context, confirm) as runner:
-
-            def judge(entry: Entry) -> Flaw | None:
-                if entry.task is None:
-                    return Flaw(reason="it cannot be read", detail=entry.problem or "")
-                return flaw_of(runner, entry.task, repeats)
-
-            runner.prepare(IDLE, [entry.task for entry in entries if entry.task])
-            with side_by_side(runner) as pool:
-                for entry, flaw in zip(entries, pool.map(judge, entries), strict=True):
-                    if entry.task:
-                        library.mark(entry.task, checked=flaw is None)
-                    results.append(_result(entry.id, flaw))
-                    tell(f"{entry.id}: {flaw.reason if flaw else 'checked'}")
-        return results
+            return check_tasks(runner, library, entries, repeats, tell)
 
     def run(
         self,
@@ -204,8 +175,8 @@ class Tasks:
         agent: str | None = None,
         model: str | None = None,
         max_steps: int | None = None,
-        confirm: Confirm = _refuse,
-        tell: Tell = _say_nothing,
+        confirm: Confirm = say_no,
+        tell: Tell = tell_nobody,
     ) -> builtins.list[Attempt]:
         """One practice run of each task named, or else of each checked task in `split`."""
         tasks = [self.library.get(name) for name in names] or self.list(split)
@@ -230,9 +201,3 @@ class Tasks:
                     break
         Capsules(self._context).refresh(taught.name)
         return attempts
-
-
-def _result(task_id: str, flaw: Flaw | None) -> TaskCheck:
-    if flaw is None:
-        return TaskCheck(id=task_id, checked=True)
-    return TaskCheck(id=task_id, checked=False, reason=flaw.reason, detail=flaw.detail or None)

@@ -3,12 +3,12 @@
 import shutil
 from pathlib import Path
 
+from woodshed.context import Context
+from woodshed.context.stages import installer
 from woodshed.core import gate
 from woodshed.core.errors import RefusedError
 from woodshed.loop.apply.removal import Removal, Remover
-from woodshed.workspace.context import Context
 from woodshed.workspace.live import Live
-from woodshed.workspace.proposals import installer
 
 
 class Uninstall:

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from threading import Event
 
+from woodshed.context import Context
 from woodshed.core.events import FileChange
 from woodshed.core.records import Record
 from woodshed.core.reports import Observation
 from woodshed.integrations import plugins
 from woodshed.loop.observe.discovery import candidates
 from woodshed.loop.observe.hand_edits import HandEdits
+from woodshed.loop.observe.recording import record_events
 from woodshed.workspace import observation
-from woodshed.workspace.context import Context
-from woodshed.workspace.recording import record_events
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def watch(
                 edits.catch_up(db)
             changed = list(edits.changes(files))
             for run, change in changed:
-                record_events(context, run, [change])
+                record_events(context.store, context.machine, run, [change])
             _log.info("%d runs grew, %d files changed", observed.runs, len(changed))
             for each in observed.skipped:
                 _log.info("Skipped in %s: %s", each.path, each.reason)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from woodshed.context import Context
 from woodshed.core.findings import Finding
 from woodshed.core.reports import Observation, Report
 from woodshed.integrations.machine import data_folder, this_machine
@@ -12,33 +13,33 @@ from woodshed.loop.diagnose.stage import latest_findings
 from woodshed.loop.observe.stage import Progress
 from woodshed.store.database import Store
 from woodshed.workspace import improvement, observation
-from woodshed.workspace.context import Context
+from woodshed.workspace.contexts import new_context
 from woodshed.workspace.proposals import Proposals
 
 if TYPE_CHECKING:
     from woodshed.core.instructions.verdicts import InstructionAudit
-    from woodshed.workspace.autonomy import Autonomy
-    from woodshed.workspace.capsules import Capsules
+    from woodshed.features.capsules.api import Capsules
+    from woodshed.features.graph.api import CodeGraph
+    from woodshed.features.jams.api import Jams
+    from woodshed.features.jobs.api import Jobs
+    from woodshed.features.practice_requests.api import PracticeRequests
+    from woodshed.features.profiles.api import Profiles
+    from woodshed.features.recipes.api import Recipes
+    from woodshed.features.recipes.examples import Examples
+    from woodshed.features.tokens.api import Tokens
+    from woodshed.features.tools.api import Tools
+    from woodshed.features.trials.autonomy import Autonomy
+    from woodshed.loop.observe.recording import Recorder
     from woodshed.workspace.data import Data
     from woodshed.workspace.deep import Deep
-    from woodshed.workspace.examples import Examples
     from woodshed.workspace.findings import Findings
-    from woodshed.workspace.graph import CodeGraph
     from woodshed.workspace.histories import Histories
-    from woodshed.workspace.jams.api import Jams
-    from woodshed.workspace.jobs.api import Jobs
     from woodshed.workspace.live import Live
     from woodshed.workspace.models import Models
-    from woodshed.workspace.practice_requests import PracticeRequests
-    from woodshed.workspace.profiles import Profiles
-    from woodshed.workspace.recipes import Recipes
-    from woodshed.workspace.recording import Recorder
     from woodshed.workspace.runs import Runs
     from woodshed.workspace.status import Overview
     from woodshed.workspace.tasks import Tasks
-    from woodshed.workspace.tokens import Tokens
     from woodshed.workspace.toolbox.toolbox import Toolbox
-    from woodshed.workspace.tools import Tools
     from woodshed.workspace.trials import Trials
     from woodshed.workspace.uninstalling import Uninstall
 
@@ -67,7 +68,7 @@ class Workspace:
         machine = this_machine(Path(folder) if folder else None)
         url = None if data else machine.environment.get("WOODSHED_DATABASE_URL")
         store = Store(Path(data) if data else data_folder(machine), url)
-        self._open(Context(machine, store, everywhere))
+        self._open(new_context(machine, store, everywhere))
 
     @classmethod
     def _on(cls, context: Context) -> Self:
@@ -100,13 +101,13 @@ class Workspace:
 
     @cached_property
     def jams(self) -> "Jams":
-        from woodshed.workspace.jams.api import Jams
+        from woodshed.features.jams.api import Jams
 
         return Jams(self.context)
 
     @cached_property
     def jobs(self) -> "Jobs":
-        from woodshed.workspace.jobs.api import Jobs
+        from woodshed.features.jobs.api import Jobs
 
         return Jobs(self.context)
 
@@ -118,7 +119,7 @@ class Workspace:
 
     @cached_property
     def profiles(self) -> "Profiles":
-        from woodshed.workspace.profiles import Profiles
+        from woodshed.features.profiles.api import Profiles
 
         return Profiles(self.context)
 
@@ -136,7 +137,7 @@ class Workspace:
 
     @cached_property
     def graph(self) -> "CodeGraph":
-        from woodshed.workspace.graph import CodeGraph
+        from woodshed.features.graph.api import CodeGraph
 
         return CodeGraph(self.context)
 
@@ -161,25 +162,25 @@ class Workspace:
 
     @cached_property
     def tools(self) -> "Tools":
-        from woodshed.workspace.tools import Tools
+        from woodshed.features.tools.api import Tools
 
         return Tools(self.context)
 
     @cached_property
     def capsules(self) -> "Capsules":
-        from woodshed.workspace.capsules import Capsules
+        from woodshed.features.capsules.api import Capsules
 
         return Capsules(self.context)
 
     @cached_property
     def autonomy(self) -> "Autonomy":
-        from woodshed.workspace.autonomy import Autonomy
+        from woodshed.features.trials.autonomy import Autonomy
 
         return Autonomy(self.context)
 
     @cached_property
     def practice_requests(self) -> "PracticeRequests":
-        from woodshed.workspace.practice_requests import PracticeRequests
+        from woodshed.features.practice_requests.api import PracticeRequests
 
         return PracticeRequests(self.context)
 
@@ -191,19 +192,19 @@ class Workspace:
 
     @cached_property
     def recipes(self) -> "Recipes":
-        from woodshed.workspace.recipes import Recipes
+        from woodshed.features.recipes.api import Recipes
 
         return Recipes(self.context)
 
     @cached_property
     def examples(self) -> "Examples":
-        from woodshed.workspace.examples import Examples
+        from woodshed.features.recipes.examples import Examples
 
         return Examples(self.context)
 
     @cached_property
     def tokens(self) -> "Tokens":
-        from woodshed.workspace.tokens import Tokens
+        from woodshed.features.tokens.api import Tokens
 
         return Tokens(self.context)
 
@@ -215,9 +216,9 @@ class Workspace:
 
     def record(self, agent: str, thread: str | None = None) -> "Recorder":
         """Logs a run of an agent of your own. The same `thread` goes on with the same run."""
-        from woodshed.workspace.recording import Recorder
+        from woodshed.loop.observe.recording import Recorder
 
-        return Recorder(self.context, agent, thread)
+        return Recorder(self.context.store, self.context.machine, agent, thread)
 
     def observe(
         self,

@@ -32,7 +32,7 @@ def diagnose(
         (options.print_json if as_json else show_findings)(findings)
         return
     from woodshed.cli.views.root_causes import explanation_json, show_explanation
-    from woodshed.workspace import root_causes
+    from woodshed.features.graph import root_causes
 
     if last:
         raise UsageError("Give --last or --explain, not both.")

@@ -8,7 +8,7 @@ from woodshed.cli.options import All, Json, RunId, Yes
 from woodshed.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from woodshed.core.jams import JamResult
+    from woodshed.features.jams.records import JamResult
 
 app = options.new_app()
 
@@ -177,7 +177,7 @@ def review(
 ) -> None:
     """Read a submission's transcript and diff and give a verdict, or have a profile do so."""
     from woodshed.cli.jams import ask_verdict
-    from woodshed.core.jams import ReviewVerdict
+    from woodshed.features.jams.records import ReviewVerdict
 
     if approve + reject + bool(by) > 1 or (by and notes):
         raise UsageError(

@@ -8,7 +8,7 @@ from woodshed.core.errors import UsageError
 
 if TYPE_CHECKING:
     from woodshed import Workspace
-    from woodshed.core.jobs import Job
+    from woodshed.features.jobs.records import Job
 
 app = options.new_app()
 
@@ -59,7 +59,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Queue a job."""
-    from woodshed.workspace.jobs.kind import named
+    from woodshed.features.jobs.kinds import named
 
     typed = {}
     for pair in pairs or ():

@@ -22,6 +22,8 @@ def maintain(
     from threading import Event
 
     from woodshed.cli.views.maintenance import pass_json, show_pass
+    from woodshed.features.maintenance.passes import USUAL_RUNS
+    from woodshed.features.maintenance.passes import maintain as one_pass
     from woodshed.workspace import maintenance
 
     if every and last:
@@ -32,7 +34,7 @@ def maintain(
             passes = maintenance.every(workspace.context, every, Event())
         else:
             workspace.observe()
-            passes = iter([maintenance.maintain(workspace.context, last or maintenance.USUAL_RUNS)])
+            passes = iter([one_pass(workspace.context, last or USUAL_RUNS)])
         for done in passes:
             if as_json:
                 options.print_json(pass_json(done))

@@ -124,8 +124,8 @@ def examples(
     import json
 
     from woodshed.cli.views.recipes import show_buffers
-    from woodshed.core.interactions import as_chats, as_pairs
     from woodshed.core.text import count
+    from woodshed.features.recipes.interactions import as_chats, as_pairs
 
     with options.open_workspace() as workspace:
         if add_runs:

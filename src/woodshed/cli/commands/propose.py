@@ -9,7 +9,7 @@ from woodshed.core.components import ComponentKind
 from woodshed.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from woodshed.workspace.toolmaking import Made
+    from woodshed.features.tools.making import Made
 
 app = options.new_app()
 

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
     from woodshed import Workspace
     from woodshed.core.trials import Trial
+    from woodshed.features.trials.terms import Terms
     from woodshed.loop.prove.planning import Estimate
-    from woodshed.workspace.trials import Terms
 
 app = options.new_app()
 
@@ -47,7 +47,7 @@ def prove(
 ) -> None:
     """Test whether a fix helps, in sandboxed practice runs."""
     from woodshed.core.trials import Metric
-    from woodshed.workspace.trials import Terms
+    from woodshed.features.trials.terms import Terms
 
     terms = Terms(
         agent=agent,

@@ -40,7 +40,7 @@ def create(
     """Print a new token. It cannot be shown again."""
     from msgspec.structs import asdict
 
-    from woodshed.core.tokens import Role
+    from woodshed.features.tokens.records import Role
 
     with options.open_workspace() as workspace:
         token, secret = workspace.tokens.create(name, Role(role))

@@ -10,7 +10,7 @@ from woodshed.core.errors import UsageError, WoodshedError
 
 if TYPE_CHECKING:
     from woodshed.core.components.tool import Tool
-    from woodshed.workspace.toolmaking import Made
+    from woodshed.features.tools.making import Made
 
 app = options.new_app()
 

@@ -7,7 +7,7 @@ from woodshed.core import wording
 from woodshed.core.autonomy import Trust
 from woodshed.core.proposals import Proposal
 from woodshed.core.text import count
-from woodshed.core.unlocks import Progress
+from woodshed.features.capsules.unlocks import Progress
 
 
 def show_skills(found: Sequence[Progress]) -> None:

@@ -10,7 +10,7 @@ from woodshed.core.findings import Evidence, Finding, ThreadLink
 from woodshed.core.signals import Coverage
 from woodshed.core.text import count, printable
 from woodshed.core.trackers import IssueDraft
-from woodshed.loop.diagnose.filing import Filing
+from woodshed.features.filing.issues import Filing
 
 
 def show_findings(findings: Sequence[Finding]) -> None:

@@ -17,8 +17,17 @@ from woodshed.cli.views.terminal import (
     table,
 )
 from woodshed.core import wording
-from woodshed.core.jams import Effort, Growth, Insight, Jam, JamResult, Ledger, Review, Standing
 from woodshed.core.text import count, one_line
+from woodshed.features.jams.records import (
+    Effort,
+    Growth,
+    Insight,
+    Jam,
+    JamResult,
+    Ledger,
+    Review,
+    Standing,
+)
 
 _EFFORT = ("approvals", "time", "calls", "tokens")
 _STYLES = {"CURRENT_BEST": "bold green", "PENDING_REVIEW": "yellow", "REJECTED": "red"}

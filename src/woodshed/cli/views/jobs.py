@@ -7,10 +7,18 @@ import typer
 from rich.text import Text
 
 from woodshed.cli.views.terminal import fields, next_step, plain, prose, show, table
-from woodshed.core.jobs import SHARED_QUEUE, Activity, Health, Job, JobStatus, Spent, Worker
 from woodshed.core.records import now
 from woodshed.core.text import count, printable
-from woodshed.core.triggers import Trigger
+from woodshed.features.jobs.records import (
+    SHARED_QUEUE,
+    Activity,
+    Health,
+    Job,
+    JobStatus,
+    Spent,
+    Worker,
+)
+from woodshed.features.jobs.trigger_format import Trigger
 
 _STYLES = {JobStatus.RUNNING: "cyan", JobStatus.DONE: "green", JobStatus.FAILED: "red"}
 
@@ -91,7 +99,7 @@ def _about(job: Job) -> list[Text]:
 
 def _when(trigger: Trigger) -> str:
     if trigger.cron:
-        from woodshed.integrations.cron import following
+        from woodshed.features.jobs.cron import following
 
         return f"{trigger.cron}, next on {_time(following(trigger.cron, trigger.timezone, now()))}"
     if trigger.files:

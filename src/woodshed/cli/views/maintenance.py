@@ -7,8 +7,8 @@ import msgspec
 from woodshed.cli.views.proposals import proposal_json
 from woodshed.cli.views.terminal import next_step, prose, show, table
 from woodshed.core import wording
-from woodshed.core.maintenance import Pass
 from woodshed.core.text import count
+from woodshed.features.maintenance.records import Pass
 
 
 def pass_json(done: Pass) -> dict[str, Any]:

@@ -19,8 +19,8 @@ from woodshed.core.fix_states import FixState, State
 from woodshed.core.overlaps import Relation
 from woodshed.core.proposals import Checks, Proof, Proposal
 from woodshed.core.text import one_line
+from woodshed.features.trials.monitoring import watches
 from woodshed.loop.apply.stage import Applied
-from woodshed.workspace.status import watches
 
 _EVIDENCE_SHOWN = 2
 _OVERLAPS_SHOWN = 6

@@ -11,14 +11,14 @@ from rich.text import Text
 from woodshed.cli.views import terminal
 from woodshed.cli.views.terminal import plain, prose, show, table
 from woodshed.cli.views.trials import checks_text
-from woodshed.core.interactions import Buffer, Interaction
-from woodshed.core.recipe_runs import Point, RecipeRun, RoleResult, Teaching
 from woodshed.core.tasks import Split
 from woodshed.core.text import count, one_line, printable
 from woodshed.core.training import TrainingStep
-from woodshed.recipes.format import Recipe
-from woodshed.recipes.rehearsal import Post
-from woodshed.workspace.recipes import Listed
+from woodshed.features.recipes.api import Listed
+from woodshed.features.recipes.format import Recipe
+from woodshed.features.recipes.interactions import Buffer, Interaction
+from woodshed.features.recipes.records import Point, RecipeRun, RoleResult, Teaching
+from woodshed.features.recipes.state import Post
 
 CHAT_HELP = "Judge a reply with /good, /bad or /fix BETTER REPLY. End with /quit or Ctrl-D."
 _BAR = 20

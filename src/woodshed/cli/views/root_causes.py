@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from woodshed.cli.views.terminal import diff_text, fields, next_step, plain, prose, show
 from woodshed.core import wording
 from woodshed.core.text import one_line
-from woodshed.workspace.root_causes import Explanation
+from woodshed.features.graph.root_causes import Explanation
 
 
 def explanation_json(explanation: Explanation) -> dict[str, Any]:

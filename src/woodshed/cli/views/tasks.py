@@ -13,7 +13,8 @@ from woodshed.core.text import count, one_line
 from woodshed.integrations.tasks.library import Entry
 from woodshed.practice.harvest.answers import OPENING
 from woodshed.practice.harvest.collect import PassedOver
-from woodshed.workspace.tasks import Harvest, HarvestPlan, TaskCheck, TaskSummary
+from woodshed.practice.validation import TaskCheck
+from woodshed.workspace.tasks import Harvest, HarvestPlan, TaskSummary
 
 
 def tell(news: str) -> None:

@@ -11,8 +11,8 @@ from woodshed.core import wording
 from woodshed.core.components.tool import Tool
 from woodshed.core.proposals import Checks, Proposal
 from woodshed.core.text import count, one_line
-from woodshed.core.tools import Check, Health, Step
-from woodshed.workspace.toolmaking import Made
+from woodshed.features.tools.making import Made
+from woodshed.features.tools.records import Check, Health, Step
 
 _WORDS = {
     Checks.PASSED: ("Passed", "green"),

@@ -1,4 +1,4 @@
-"""Follows a plan, step by step. The agent lends its hands; this decides what they do next."""
+"""Follows a plan, step by step. It decides what comes next, and the agent carries it out."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -8,7 +8,7 @@ from woodshed.core.events import Status, ToolCall
 from woodshed.core.plans.parameters import fill, value_in
 
 
-class Hands(Protocol):
+class Executor(Protocol):
     def run(self, command: str) -> ToolCall:
         """Runs a shell command and records the call."""
 
@@ -24,39 +24,39 @@ class Hands(Protocol):
         """Records a `PlanStep`."""
 
 
-def follow(plan: Plan, request: str, hands: Hands) -> bool:
+def follow(plan: Plan, request: str, executor: Executor) -> bool:
     """Whether every step succeeded. It stops at the first that did not."""
     arguments = {}
     for parameter in plan.parameters:
-        value = value_in(request, parameter) or hands.value(parameter)
+        value = value_in(request, parameter) or executor.value(parameter)
         if not value or value.startswith("-"):
-            hands.log(plan.id, "parameters", Status.FAILURE, f"no value for {parameter.name}")
+            executor.log(plan.id, "parameters", Status.FAILURE, f"no value for {parameter.name}")
             return False
         arguments[parameter.name] = value
     for step in plan.steps:
-        done, detail = _take(step, arguments, hands)
-        hands.log(plan.id, step.name, Status.SUCCESS if done else Status.FAILURE, detail)
+        done, detail = _take(step, arguments, executor)
+        executor.log(plan.id, step.name, Status.SUCCESS if done else Status.FAILURE, detail)
         if not done:
             return False
     return True
 
 
-def _take(step: Step, arguments: Mapping[str, str], hands: Hands) -> tuple[bool, str]:
+def _take(step: Step, arguments: Mapping[str, str], executor: Executor) -> tuple[bool, str]:
     for precondition in step.preconditions:
         needed = fill(precondition.command, arguments)
-        if hands.run(needed).failed:
+        if executor.run(needed).failed:
             return False, f"its precondition failed: {needed}"
     if step.command is None:
-        return hands.work(step.name), "left to the model"
+        return executor.work(step.name), "left to the model"
     command = fill(step.command, arguments)
-    fault = _fault(step, hands.run(command))
+    fault = _fault(step, executor.run(command))
     for retry in range(step.retries):
         if fault:
-            hands.wait(step.backoff_seconds * 2**retry)
-            fault = _fault(step, hands.run(command))
+            executor.wait(step.backoff_seconds * 2**retry)
+            fault = _fault(step, executor.run(command))
     if fault and step.fallback:
         command = fill(step.fallback, arguments)
-        fault = _fault(step, hands.run(command))
+        fault = _fault(step, executor.run(command))
     return not fault, f"{command}: {fault}" if fault else command
 
 

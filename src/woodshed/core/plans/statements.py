@@ -1,7 +1,7 @@
 """Normalises a command line into the actions that a plan could repeat.
 
-Every shell call of every run passes through here, so it splits with one regular expression and
-leaves alone what that cannot do safely: substitutions, here-documents, loops and conditions.
+A plan repeats their exact text, so lines are left alone where that would not be safe:
+substitutions, here-documents, loops and conditions.
 """
 
 import posixpath
@@ -12,9 +12,8 @@ from typing import NamedTuple
 from woodshed.core.checks import purpose_of
 from woodshed.core.redaction import MARK
 from woodshed.core.shell import Command
+from woodshed.core.shell_tokens import tokens
 
-# No possessive quantifiers: before Python 3.11.5 they match wrongly, or raise.
-_TOKEN = re.compile(r"""(?:[^\s'"\\|&;]|(?<=>)&|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+|&&|\|\||[|;&\n]""")
 _OPAQUE = re.compile(r"\$\(|<<|`|<\(|\n\[…\]\n|" + re.escape(MARK))
 _ONLY_LOOKS = re.compile(
     r"(?:(?:git (?:status|diff|log|show|add|branch)|gh|grep|rg|ls|cat|find|head|tail|echo)\b"
@@ -60,7 +59,7 @@ def statements(line: str) -> tuple[Statement, ...]:
     found: list[Statement] = []
     stages: list[list[str]] = [[]]
     folder = None
-    for token in (*_TOKEN.findall(line.replace("\\\n", " ")), ";"):
+    for token in _split(line):
         if token == "|":
             stages.append([])
         elif token in ("&&", "||", ";", "\n") and all(stages):
@@ -69,25 +68,35 @@ def statements(line: str) -> tuple[Statement, ...]:
                 return ()
             if first[0] == "cd" and len(first) == 2:
                 folder = posixpath.join(folder or "", first[1].strip("\"'"))
-            elif first[0][0] != "#":
+            else:
                 each = _statement(stages, folder)
                 found += [each] if each.name or each.edits or len(each.stages) > 1 else []
             if token == "||":
                 break  # What follows may never have run.
             stages = [[]]
-        elif token == "&":
+        elif token in ("&", "|&"):
             return ()
         elif token not in _QUIETENING and token not in ("&&", "||", ";", "\n"):
             stages[-1].append(token)
     return tuple(found)
 
 
+def _split(line: str) -> list[str]:
+    """Words and operators, with a last `;`. Nothing if a quote or a bracket makes them unsure."""
+    found: list[str] = []
+    for token in tokens(line.replace("\\\n", " ")):
+        if token["unclear"]:
+            return []
+        if token["redirect"]:
+            found += token["redirect"].split(None, 1)
+        elif token.lastgroup:
+            found.append(token[0])
+    return [*found, ";"]
+
+
 def _steers(stages: list[list[str]]) -> bool:
     """It is a loop, a condition or a variable, so the rest of the line cannot run without it."""
-    return any(
-        stage[0] in _CONTROL or stage[0][0] == "(" or all("=" in word for word in stage)
-        for stage in stages
-    )
+    return any(stage[0] in _CONTROL or all("=" in word for word in stage) for stage in stages)
 
 
 def _statement(stages: list[list[str]], folder: str | None) -> Statement:

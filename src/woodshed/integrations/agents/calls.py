@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from woodshed.core.events import Action, Status, Usage
-from woodshed.integrations.agents.nodes import Node
+from woodshed.integrations.nodes import Node
 
 _TOOLS = {
     Action.SHELL: "bash bash_command exec_command execute_bash run_command run_command_in_terminal"

@@ -16,9 +16,9 @@ from woodshed.core.text import excerpt, one_line
 from woodshed.integrations import plugins
 from woodshed.integrations.agents.left_logs import read_logs
 from woodshed.integrations.agents.logins import Login, raise_for_endpoint
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.programs import find_program
 from woodshed.integrations.agents.subscriptions import Subscription
+from woodshed.integrations.nodes import Node
 from woodshed.integrations.sandboxes.installations import installation
 from woodshed.integrations.sandboxes.network import certificates
 from woodshed.integrations.sandboxes.sharing import temporary_folder

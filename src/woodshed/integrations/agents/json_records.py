@@ -27,7 +27,6 @@ from woodshed.core.runs import Run, run_id
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents.calls import call_fields
 from woodshed.integrations.agents.jsonl import LineReader, ReaderState
-from woodshed.integrations.agents.nodes import Node, parse
 from woodshed.integrations.agents.transcript_files import (
     head_of,
     open_transcript,
@@ -35,6 +34,7 @@ from woodshed.integrations.agents.transcript_files import (
     unmarked,
 )
 from woodshed.integrations.agents.wrappers import prompt_fields
+from woodshed.integrations.nodes import Node, parse
 
 MAX_DOCUMENT_BYTES = 128 * 1024 * 1024
 _BATCH_EVENTS = 2000

@@ -1,7 +1,6 @@
 """Anthropic's API, Ollama's, and any endpoint that speaks OpenAI's, such as vLLM or llama.cpp."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 from urllib.parse import urlsplit
 
@@ -10,26 +9,9 @@ from msgspec.structs import astuple, replace
 from woodshed.core.errors import UsageError
 from woodshed.core.events import Usage
 from woodshed.core.models import ModelError, Reply, Request
+from woodshed.integrations.models.exchange import Address, Answer
 
 _ROOM_TO_THINK = 16_384
-
-
-@dataclass(frozen=True, kw_only=True)
-class Address:
-    protocol: Literal["anthropic", "openai"]
-    model: str
-    url: str
-    key: str = field(repr=False)
-    key_variable: str
-    own_server: bool
-    """It is not the vendor's, so the vendor's prices and newest parameters do not apply."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    reply: Reply
-    cut_by_thinking: bool
-    """Thinking counts as output, and it took tokens that were meant for the reply."""
 
 
 class _Hosted:

@@ -21,8 +21,8 @@ from woodshed.core.models import (
     with_form,
 )
 from woodshed.core.text import one_line
-from woodshed.integrations.agents.nodes import Node
-from woodshed.integrations.models.hosted import Address, Answer
+from woodshed.integrations.models.exchange import Address, Answer
+from woodshed.integrations.nodes import Node
 from woodshed.integrations.sandboxes.forwarding import ask
 
 _LEAST_CONTEXT = 8192

@@ -28,7 +28,7 @@ from woodshed.core.models import (
 )
 from woodshed.core.records import now
 from woodshed.core.text import excerpt, one_line
-from woodshed.integrations.models.hosted import Address, Answer
+from woodshed.integrations.models.exchange import Address, Answer
 
 _THINKING_TOKENS = 4096
 

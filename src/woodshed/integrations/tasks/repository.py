@@ -1,41 +1,21 @@
 """Reads commits out of a git repository without touching its work tree or its index."""
 
-import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.tasks import File
+from woodshed.integrations import git
 
 _LINK, _EXECUTABLE, _SUBMODULE = "120000", "100755", "160000"
 _BLOBS_AT_ONCE = 2000
 
 
-def git(folder: Path, *arguments: str, given: bytes = b"", **variables: str) -> bytes:
-    # Inside a git hook, GIT_DIR and its kin would point git at another repository.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), "--literal-pathspecs", *arguments],
-            env=environment | variables,
-            input=given,
-            capture_output=True,
-            check=False,
-        )
-    except OSError as error:
-        raise WoodshedError(f"Cannot run git: {error.strerror}. Is it installed?") from error
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip()
-        raise WoodshedError(f"git {arguments[0]} failed in {folder}: {reason}")
-    return done.stdout
-
-
 def listing(repository: Path, commit: str, paths: Sequence[str] = ()) -> dict[str, tuple[str, str]]:
     """The mode and object of each file. `.woodshed` is left out: it holds tasks' answers."""
     try:
-        lines = git(repository, "ls-tree", "-rz", "--full-tree", commit, "--", *paths)
+        lines = git.run(repository, "ls-tree", "-rz", "--full-tree", commit, "--", *paths)
     except WoodshedError as error:
         raise WoodshedError(
             f"{repository} does not have commit {commit[:12]}. "
@@ -55,7 +35,7 @@ def files_at(repository: Path, commit: str, paths: Sequence[str] = ()) -> Iterat
     entries = iter(listing(repository, commit, paths).items())
     while batch := list(islice(entries, _BLOBS_AT_ONCE)):
         wanted = "".join(f"{blob}\n" for _, (_, blob) in batch).encode()
-        stream, at = git(repository, "cat-file", "--batch", given=wanted), 0
+        stream, at = git.run(repository, "cat-file", "--batch", given=wanted), 0
         for path, (mode, _) in batch:
             start = stream.index(b"\n", at) + 1
             size = stream[at:start].split()[-1]

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.tasks import File, Seed, Task
-from woodshed.integrations.tasks.repository import files_at, git
+from woodshed.integrations import git
+from woodshed.integrations.tasks.repository import files_at
 from woodshed.integrations.tasks.trees import write_tree
 
 _ANONYMOUS = {
@@ -46,7 +47,7 @@ def lay_out(seed: Seed, folder: Path) -> None:
         ("-c", "core.bigFileThreshold=0", "add", "--all", "--force"),
         ("-c", "gc.auto=0", "commit", "--quiet", "--allow-empty", "--message=Start"),
     ):
-        git(folder, *arguments, given=b"", **_ANONYMOUS)
+        git.run(folder, *arguments, given=b"", **_ANONYMOUS)
 
 
 def _committed(seed: Seed, commit: str) -> Iterable[File]:

@@ -2,17 +2,15 @@
 
 import difflib
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.placements import BlockLine, FileState, Placement
 from woodshed.core.records import Record
 from woodshed.core.text import excerpt
 from woodshed.integrations.files import read_state, write_state
-
-Confirm = Callable[[str], bool]
-"""Asks the user a question."""
 
 
 class FileEdit(Record, frozen=True, kw_only=True):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from woodshed.core.placements import OwnFile
 from woodshed.core.profiles import Change
-from woodshed.core.proposals import Choice, Decision, Proof, Proposal, ProposalStatus, Risk, moved
+from woodshed.core.proposals import Choice, Decision, Proof, Proposal, ProposalStatus, Risk
 from woodshed.core.records import now
 from woodshed.core.text import one_line
 from woodshed.loop.apply import records
@@ -152,7 +152,7 @@ def _withdraw_twins(db: Transaction, adopted: Proposal) -> None:
         same_text = other.profile == adopted.profile and theirs.describe() == fix.describe()
         same_finding = other.finding and other.finding == adopted.finding and not other.decisions
         if same_text or same_finding:
-            proposals.put(db, moved(other, ProposalStatus.SUPERSEDED), REPOSITORY, "superseded")
+            proposals.supersede(db, other, REPOSITORY)
 
 
 def _known_finding(db: Transaction, record: FixRecord) -> str | None:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from woodshed.core.callbacks import Confirm
 from woodshed.core.machine import Machine
 from woodshed.core.placements import Placement
 from woodshed.integrations.files import read_state
-from woodshed.loop.apply.edits import Confirm, Edits, FileEdit
+from woodshed.loop.apply.edits import Edits, FileEdit
 from woodshed.loop.apply.sharing import held, noted, swapping
 from woodshed.store import installations, journal
 from woodshed.store.database import Store, Transaction

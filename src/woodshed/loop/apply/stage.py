@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from woodshed.core import gate
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.fix_states import FixState, State
 from woodshed.core.machine import Machine
@@ -23,7 +24,7 @@ from woodshed.core.records import Record, now
 from woodshed.core.renderers import Renderer, Site
 from woodshed.integrations.files import read_state
 from woodshed.loop.apply import records, sharing
-from woodshed.loop.apply.edits import Confirm, Edits, FileEdit
+from woodshed.loop.apply.edits import Edits, FileEdit
 from woodshed.loop.apply.following import REPOSITORY, Follower
 from woodshed.loop.apply.inspection import Inspector, as_replaced, elsewhere, is_due, on_branches
 from woodshed.loop.apply.planning import Planner, applying

@@ -10,9 +10,8 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from woodshed.core import jams
 from woodshed.core.detectors import Detector
-from woodshed.core.findings import Finding, FindingStatus, Occurrence
+from woodshed.core.findings import JAM_DETECTOR, Finding, FindingStatus, Occurrence
 from woodshed.core.projects import Scope, in_scope
 from woodshed.core.records import fingerprint
 from woodshed.core.redaction import redact
@@ -178,7 +177,7 @@ def _replaced(
     def replaced(finding: Finding) -> bool:
         own = _SPANNING + finding.detector
         owners = [own] if own in names or own in gone else finding.projects
-        return finding.detector != jams.DETECTOR and any(
+        return finding.detector != JAM_DETECTOR and any(
             finding.detector not in silent[each] if each in drawn else each not in names
             for each in owners
         )

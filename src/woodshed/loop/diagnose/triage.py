@@ -41,9 +41,7 @@ def set_status(
             feedback.put(db, [judgement])
             for proposal in proposals.everything(db):
                 if proposal.finding == finding.id and proposal.waiting:
-                    proposals.put(
-                        db, moved(proposal, ProposalStatus.SUPERSEDED), user, "superseded"
-                    )
+                    proposals.supersede(db, proposal, user)
         elif stored.closed_at:
             _restore_proposals(db, finding.id, stored.closed_at, user)
     return finding

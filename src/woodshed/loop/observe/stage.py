@@ -19,7 +19,7 @@ from woodshed.loop.observe.checkpoints import committed
 from woodshed.loop.observe.discovery import Candidate, candidates
 from woodshed.loop.observe.ingest import Ingest, Locate, Scanner
 from woodshed.loop.observe.reading import Piece, Reader
-from woodshed.loop.observe.strays import join_projects
+from woodshed.loop.observe.unfiled_runs import join_projects
 from woodshed.store import journal, runs, transcripts
 from woodshed.store.database import Store
 from woodshed.store.transcripts import Bookmark

@@ -19,7 +19,6 @@ from woodshed.core.proposals import (
     Proposal,
     ProposalStatus,
     Risk,
-    moved,
 )
 from woodshed.core.records import fingerprint, now
 from woodshed.core.text import count, excerpt, one_line
@@ -133,14 +132,12 @@ class Writer:
                 f"An `apply` of {draft.id} was cut short. "
                 f"Undo it first with `woodshed rollback {draft.id}`."
             )
-        proposals.put(
-            self.db, draft, self.user, "reworded" if known else "written", diff=draft.diff
-        )
+        proposals.queue(self.db, draft, self.user, "reworded" if known else "written")
         replaced = draft.change.remove
         earlier = (e for e in proposals.everything(self.db) if e.waiting and e.id != draft.id)
         stale = [e for e in earlier if replaced and e.change.add and e.change.remove == replaced]
         for other in (*stale, *self._rivals(draft.finding, draft.change.kind)):
-            proposals.put(self.db, moved(other, _S.SUPERSEDED), self.user, "superseded")
+            proposals.supersede(self.db, other, self.user)
 
     def _replacing(self, draft: Proposal, old: Proposal) -> Proposal:
         installation = installations.get(self.db, old.id)

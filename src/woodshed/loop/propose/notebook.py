@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from woodshed.core.components import Lesson
 from woodshed.core.findings import Fix, RecoveryKind
+from woodshed.core.reactions import prohibits
 from woodshed.core.similarity import key_words, overlap
-from woodshed.core.statements import prohibits
 
 _SAME_LESSON = 0.9
 _SAME_RULE = 0.75

@@ -70,8 +70,9 @@ def file(
         created_at=at,
     )
     candidate = profile.changed(change)
-    versions = {"candidate_version": candidate.version, "candidate_digest": candidate.digest}
-    proposals.put(db, proposal, actor, "drafted", diff=proposal.diff, **versions)
+    proposals.queue(
+        db, proposal, actor, candidate_version=candidate.version, candidate_digest=candidate.digest
+    )
     return proposal
 
 

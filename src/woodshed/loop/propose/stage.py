@@ -8,9 +8,8 @@ from importlib import import_module
 
 from msgspec.structs import replace
 
-from woodshed.core import jams
 from woodshed.core.components import ComponentKind, Lesson
-from woodshed.core.findings import Finding, FindingStatus, Fix
+from woodshed.core.findings import JAM_DETECTOR, Finding, FindingStatus, Fix
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.projects import Scope, in_scope
 from woodshed.core.proposals import Author, Proof, Proposal, ProposalStatus, moved
@@ -18,8 +17,8 @@ from woodshed.core.records import Record
 from woodshed.core.redaction import adds_a_secret
 from woodshed.core.settings import NotebookSettings
 from woodshed.loop.propose import drafters, notebook
-from woodshed.loop.propose.carried import CARRIED, draft_carried
 from woodshed.loop.propose.drafters import guard
+from woodshed.loop.propose.ready_made import CARRIED, draft_carried
 from woodshed.store import findings, profiles, proposals
 from woodshed.store.database import Transaction
 
@@ -76,7 +75,7 @@ class Proposer:
         """In order of rank, so that the best lessons get the notebook's room."""
         for retirement in guard.retirements(self.db):
             if retirement.id not in self._known:
-                self._save(retirement, "drafted", diff=retirement.diff)
+                self._queue(retirement)
         drafts = []
         for finding in ranked:
             if finding.status is not FindingStatus.OPEN:
@@ -100,12 +99,12 @@ class Proposer:
             kind, undecided = proposal.change.kind, proposal.waiting and not proposal.decisions
             by_rule = proposal.author is Author.RULE and kind in (*_drafters("draft"), *CARRIED)
             if proposal.waiting and self._outdated(proposal):
-                self._save(moved(proposal, _S.SUPERSEDED), "superseded")
+                self._supersede(proposal)
             if not (by_rule and undecided and proposal.finding) or proposal.change.remove:
                 continue
             finding = live.get(proposal.finding)
-            if not (finding and (finding.detector == jams.DETECTOR or self._draft(finding, kind))):
-                self._save(moved(proposal, _S.SUPERSEDED), "superseded")
+            if not (finding and (finding.detector == JAM_DETECTOR or self._draft(finding, kind))):
+                self._supersede(proposal)
 
     def _outdated(self, proposal: Proposal) -> bool:
         """It revises a component that has since been revised in another way."""
@@ -145,20 +144,21 @@ class Proposer:
         if known and (seen or worded) and known.status is not _S.SUPERSEDED:
             return Draft(finding=finding.id, proposal=known)
         if known and known.author is Author.PERSON:
-            self._save(revived := moved(known, _S.PENDING), "reopened")
+            revived = self._known[known.id] = moved(known, _S.PENDING)
+            proposals.put(self.db, revived, self.user, "reopened")
             return Draft(finding=finding.id, proposal=revived)
         twin = self._twin(draft)
         reason = None if twin else self._objection(finding, draft)
         if twin or reason:
             if known and known.waiting:
-                self._save(moved(known, _S.SUPERSEDED), "superseded", why=reason or "a duplicate")
+                self._supersede(known, why=reason or "a duplicate")
             return Draft(finding=finding.id, proposal=twin, reason=reason)
         if known:
             draft = replace(draft, created_at=known.created_at, decisions=known.decisions)
             if draft.digest == known.digest:
                 draft = replace(draft, evidence=known.evidence, regression=known.regression)
         if draft != known:
-            self._save(draft, "revised" if known else "drafted", diff=draft.diff)
+            self._queue(draft)
         return Draft(finding=finding.id, proposal=draft)
 
     def _twin(self, draft: Proposal) -> Proposal | None:
@@ -209,6 +209,10 @@ class Proposer:
             )
         return None
 
-    def _save(self, proposal: Proposal, verb: str, **details: object) -> None:
-        proposals.put(self.db, proposal, self.user, verb, **details)
-        self._known[proposal.id] = proposal
+    def _queue(self, draft: Proposal) -> None:
+        verb = "revised" if draft.id in self._known else "drafted"
+        proposals.queue(self.db, draft, self.user, verb)
+        self._known[draft.id] = draft
+
+    def _supersede(self, proposal: Proposal, **details: object) -> None:
+        self._known[proposal.id] = proposals.supersede(self.db, proposal, self.user, **details)

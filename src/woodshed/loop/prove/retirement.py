@@ -40,5 +40,5 @@ def retire(db: Transaction, applied: Proposal, trial: Trial, user: str) -> Propo
         evidence=Proof.NO_WORSE,
         created_at=now(),
     )
-    proposals.put(db, proposal, user, "drafted", diff=proposal.diff)
+    proposals.queue(db, proposal, user)
     return proposal

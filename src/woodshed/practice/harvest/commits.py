@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from woodshed.core.errors import WoodshedError
-from woodshed.integrations.tasks.repository import git
+from woodshed.integrations import git
 
 _TEST_NAME = re.compile(
     r"(?:^|/)(?:test_[^/]*|tests\.py|[^/]*(?:_test|_spec|\.test|\.spec|[a-z]Tests?)\.\w+"
@@ -56,7 +56,7 @@ class Commit:
 
 def head_of(repository: Path) -> str | None:
     try:
-        return git(repository, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
+        return git.run(repository, "rev-parse", "--verify", "HEAD^{commit}").decode().strip()
     except WoodshedError:
         return None
 
@@ -66,7 +66,7 @@ def recent_commits(repository: Path, count: int) -> Iterator[Commit]:
     options = ["--no-merges", "--no-renames", "--no-show-signature", "--encoding=UTF-8", "--raw"]
     # No field is empty, so an empty one can mark where a commit starts.
     shape = ["-z", "--format=%x00%x00%H %P%n%B", f"--max-count={count}"]
-    log = git(repository, "log", *options, *shape, "HEAD", "--").decode(errors="replace")
+    log = git.run(repository, "log", *options, *shape, "HEAD", "--").decode(errors="replace")
     for record in filter(None, re.split("\0{2,}", log)):
         header, *fields = record.strip("\0").split("\0")
         ids, _, message = header.partition("\n")

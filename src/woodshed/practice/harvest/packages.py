@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterable
 from graphlib import CycleError, TopologicalSorter
 
-from woodshed.integrations.agents.nodes import Node
+from woodshed.integrations.nodes import Node
 from woodshed.practice.dependencies import JAVASCRIPT, PYTHON
 
 Reader = Callable[[str], str | None]

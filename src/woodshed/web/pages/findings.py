@@ -7,16 +7,16 @@ from woodshed.core.errors import UsageError
 from woodshed.core.findings import Finding, FindingKind
 from woodshed.core.proposals import ProposalStatus
 from woodshed.web.layout import lay_out
-from woodshed.web.visits import Page, Visit, action, page, see
+from woodshed.web.routing import Page, PageRequest, action, page, see
 
 _RUNS_A_DOT, _MOST_DOTS = 4, 24
 
 
-def listing(visit: Visit) -> Page:
-    found = visit.lists.closed if visit.query("closed") else visit.lists.open
-    kind, wanted = visit.query("kind"), visit.lists.mentioning(visit.query("q").split())
+def listing(request: PageRequest) -> Page:
+    found = request.lists.closed if request.query("closed") else request.lists.open
+    kind, wanted = request.query("kind"), request.lists.mentioning(request.query("q").split())
     numbered = enumerate(found, 1)
-    shown, more = visit.rows(
+    shown, more = request.rows(
         [(n, e) for n, e in numbered if kind in ("", e.kind) and e.id in wanted]
     )
     present = {each.kind for each in found}
@@ -26,22 +26,22 @@ def listing(visit: Visit) -> Page:
     )
 
 
-def evidence(visit: Visit) -> Page:
-    finding = visit.workspace.findings.get(visit.part("id"))
-    place = min(visit.page, len(finding.evidence))
+def evidence(request: PageRequest) -> Page:
+    finding = request.workspace.findings.get(request.part("id"))
+    place = min(request.page, len(finding.evidence))
     shown = finding.evidence[place - 1] if place else None
-    timeline = visit.browsing.around(shown) if shown else None
-    values = {"shown": shown, "timeline": timeline} | rate_over_time(visit, finding)
-    return Page("finding.html", _about(visit, finding) | values)
+    timeline = request.browsing.around(shown) if shown else None
+    values = {"shown": shown, "timeline": timeline} | rate_over_time(request, finding)
+    return Page("finding.html", _about(request, finding) | values)
 
 
-def rate_over_time(visit: Visit, finding: Finding | None) -> dict[str, object]:
+def rate_over_time(request: PageRequest, finding: Finding | None) -> dict[str, object]:
     """A period starts on the day of the latest fix, so that none mixes before and after."""
-    recurrence = finding and visit.figures.recurrences.get(finding.id)
+    recurrence = finding and request.figures.recurrences.get(finding.id)
     dated = [day for day in recurrence.days if day] if recurrence else []
     if not (finding and recurrence and dated):
         return {"periods": [], "marked": []}
-    marked = [e for e in visit.all_lists.fixes_of(finding) if e.status is ProposalStatus.APPLIED]
+    marked = [e for e in request.all_lists.fixes_of(finding) if e.status is ProposalStatus.APPLIED]
     edge = max((each.applied_at.date() for each in marked if each.applied_at), default=None)
     most = min(max(trends.total([recurrence.days]).runs // _RUNS_A_DOT, 6), _MOST_DOTS)
     last = max([*dated, edge] if edge else dated)
@@ -49,21 +49,21 @@ def rate_over_time(visit: Visit, finding: Finding | None) -> dict[str, object]:
     return {"periods": periods, "marked": marked}
 
 
-def graph(visit: Visit) -> Page:
-    finding = visit.workspace.findings.get(visit.part("id"))
-    found = visit.workspace.graph.around(finding.id)
+def graph(request: PageRequest) -> Page:
+    finding = request.workspace.findings.get(request.part("id"))
+    found = request.workspace.graph.around(finding.id)
     centre = next(node for node in found.nodes if node.id.endswith(f":{finding.id}"))
     drawn = {"graph": found, "layout": lay_out(found, centre)}
     labels = {node.id: node.label for node in found.nodes}
-    return Page("graph.html", _about(visit, finding) | drawn | {"labels": labels})
+    return Page("graph.html", _about(request, finding) | drawn | {"labels": labels})
 
 
-def _about(visit: Visit, finding: Finding) -> dict[str, object]:
-    return {"finding": finding, "proposals": visit.all_lists.fixes_of(finding)}
+def _about(request: PageRequest, finding: Finding) -> dict[str, object]:
+    return {"finding": finding, "proposals": request.all_lists.fixes_of(finding)}
 
 
-def triage(visit: Visit) -> Response:
-    findings, key, choice = visit.acting().findings, visit.part("id"), visit.part("choice")
+def triage(request: PageRequest) -> Response:
+    findings, key, choice = request.acting().findings, request.part("id"), request.part("choice")
     if choice == "reopen":
         return see(f"/findings/{findings.reopen(key).id}")
     if choice not in ("dismiss", "resolve"):

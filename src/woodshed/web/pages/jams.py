@@ -1,17 +1,17 @@
 """Jams and their leaderboards."""
 
-from woodshed.web.visits import Page, Visit, page
+from woodshed.web.routing import Page, PageRequest, page
 
 _SHOWN = 100
 
 
-def listing(visit: Visit) -> Page:
-    return Page("jams.html", {"ledgers": visit.workspace.jams.list()})
+def listing(request: PageRequest) -> Page:
+    return Page("jams.html", {"ledgers": request.workspace.jams.list()})
 
 
-def show(visit: Visit) -> Page:
-    jams = visit.workspace.jams
-    ledger = jams.inspect(visit.part("id"))
+def show(request: PageRequest) -> Page:
+    jams = request.workspace.jams
+    ledger = jams.inspect(request.part("id"))
     entered = {each.profile for each in ledger.submissions}
     return Page(
         "jam.html",

@@ -2,21 +2,21 @@
 
 from starlette.responses import Response
 
-from woodshed.core.jobs import JobStatus
-from woodshed.web.visits import ROWS_A_PAGE, Page, Visit, action, page, see
+from woodshed.features.jobs.records import JobStatus
+from woodshed.web.routing import ROWS_A_PAGE, Page, PageRequest, action, page, see
 
 
-def listing(visit: Visit) -> Page:
-    jobs = visit.workspace.jobs
-    status = next((each for each in JobStatus if each == visit.query("status")), None)
-    shown, more = visit.rows(jobs.list(status, visit.page * ROWS_A_PAGE + 1))
+def listing(request: PageRequest) -> Page:
+    jobs = request.workspace.jobs
+    status = next((each for each in JobStatus if each == request.query("status")), None)
+    shown, more = request.rows(jobs.list(status, request.page * ROWS_A_PAGE + 1))
     return Page(
         "jobs.html", {"jobs": shown, "more": more, "only": status, "activity": jobs.activity()}
     )
 
 
-def cancel(visit: Visit) -> Response:
-    visit.acting().jobs.cancel(visit.part("id"))
+def cancel(request: PageRequest) -> Response:
+    request.acting().jobs.cancel(request.part("id"))
     return see("/jobs")
 
 

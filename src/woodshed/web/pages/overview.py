@@ -9,18 +9,18 @@ from woodshed.core import trends
 from woodshed.core.findings import Finding, ranked, total_cost
 from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.trends import Days, Period
-from woodshed.web.visits import Page, Visit, page
+from woodshed.web.routing import Page, PageRequest, page
 from woodshed.workspace.dashboard.figures import Figures
 
 SPANS = {"7": "7 days", "30": "30 days", "90": "90 days", "": "All time"}
 _SHOWN = 5
 
 
-def overview(visit: Visit) -> Page:
-    figures, lists = visit.figures, visit.lists
-    days = figures.field_days(visit.scope)
+def overview(request: PageRequest) -> Page:
+    figures, lists = request.figures, request.lists
+    days = figures.field_days(request.scope)
     dated = [day for each in days for day in each if day]
-    span = visit.query("days") if dated and visit.query("days") in SPANS else ""
+    span = request.query("days") if dated and request.query("days") in SPANS else ""
     # A period ends with the latest run, so that an old history is no empty page.
     since = max(dated) - timedelta(int(span) - 1) if span else None
     problems, unsplit = _since(lists.problems, figures, since) if since else (lists.problems, 0)
@@ -45,10 +45,10 @@ def overview(visit: Visit) -> Page:
             "cost": total_cost(each.cost for each in problems),
             "to_decide": [e for e in lists.proposals if e.needs_action and e.id not in shown],
             "applied": applied,
-            "states": visit.states(applied),
+            "states": request.states(applied),
             "watches": figures.watches,
             "saved": total_cost(each.saved for each in watches if each and each.saved),
-            "alerts": [each for each in visit.browsing.alerts() if each.proposal in ours],
+            "alerts": [each for each in request.browsing.alerts() if each.proposal in ours],
         },
     )
 

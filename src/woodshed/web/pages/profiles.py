@@ -6,22 +6,22 @@ from woodshed.core.components import Capsule
 from woodshed.core.errors import NotFoundError
 from woodshed.core.profiles import Profile, diff
 from woodshed.web.pages.overview import periods_of
-from woodshed.web.visits import Page, Visit, page
+from woodshed.web.routing import Page, PageRequest, page
 
 _VERSIONS_A_PAGE = 20
 
 
-def listing(visit: Visit) -> Page:
-    return Page("profiles.html", {"profiles": visit.workspace.profiles.list()})
+def listing(request: PageRequest) -> Page:
+    return Page("profiles.html", {"profiles": request.workspace.profiles.list()})
 
 
-def show(visit: Visit) -> Page:
-    workspace = visit.workspace
-    versions = _versions(visit, visit.part("name"))
+def show(request: PageRequest) -> Page:
+    workspace = request.workspace
+    versions = _versions(request, request.part("name"))
     live = versions[-1]
-    applied = [each for each in visit.all_lists.proposals if each.profile == live.name]
-    states = visit.states(applied)
-    start = (visit.page - 1) * _VERSIONS_A_PAGE
+    applied = [each for each in request.all_lists.proposals if each.profile == live.name]
+    states = request.states(applied)
+    start = (request.page - 1) * _VERSIONS_A_PAGE
     steps = list(pairwise(versions))[::-1][start:]
     capsules = [each for each in live.components if isinstance(each, Capsule)]
     return Page(
@@ -40,18 +40,18 @@ def show(visit: Visit) -> Page:
             "more": len(steps) > _VERSIONS_A_PAGE,
             "skills": [workspace.capsules.progress(live.name, each) for each in capsules],
             "growth": workspace.jams.growth(live.name),
-            "periods": periods_of(visit.figures.practice_days(visit.scope).get(live.name, [])),
+            "periods": periods_of(request.figures.practice_days(request.scope).get(live.name, [])),
         },
     )
 
 
-def _versions(visit: Visit, name: str) -> list[Profile]:
+def _versions(request: PageRequest, name: str) -> list[Profile]:
     """From the empty one. A proposal names its profile before anything has been applied to it."""
-    profiles = visit.workspace.profiles
+    profiles = request.workspace.profiles
     try:
         return [profiles.get(name, 0), *profiles.history(name)]
     except NotFoundError:
-        if any(each.profile == name for each in visit.all_lists.proposals):
+        if any(each.profile == name for each in request.all_lists.proposals):
             return [Profile(name=name)]
         raise
 

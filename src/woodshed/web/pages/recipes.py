@@ -2,8 +2,8 @@
 
 from starlette.responses import HTMLResponse, Response
 
-from woodshed.core.recipe_runs import RoleResult
-from woodshed.web.visits import Page, Visit, page
+from woodshed.features.recipes.records import RoleResult
+from woodshed.web.routing import Page, PageRequest, page
 
 # A gallery shows what models wrote, so it gets an origin of its own, with no script or network.
 _APART = (
@@ -11,19 +11,19 @@ _APART = (
 )
 
 
-def listing(visit: Visit) -> Page:
-    return Page("recipes.html", {"runs": visit.browsing.recipe_runs()} | _statuses(visit))
+def listing(request: PageRequest) -> Page:
+    return Page("recipes.html", {"runs": request.browsing.recipe_runs()} | _statuses(request))
 
 
-def show(visit: Visit) -> Page:
-    run = visit.browsing.recipe_run(visit.part("id"))
-    values = {"run": run, "galleries": visit.browsing.recipe_pages(run)}
-    return Page("recipe.html", values | _statuses(visit))
+def show(request: PageRequest) -> Page:
+    run = request.browsing.recipe_run(request.part("id"))
+    values = {"run": run, "galleries": request.browsing.recipe_pages(run)}
+    return Page("recipe.html", values | _statuses(request))
 
 
-def _statuses(visit: Visit) -> dict[str, object]:
+def _statuses(request: PageRequest) -> dict[str, object]:
     """A run keeps its proposals as they were drafted, so their status is looked up."""
-    now = {each.id: each.status for each in visit.workspace.proposals.list()}
+    now = {each.id: each.status for each in request.workspace.proposals.list()}
 
     def of_role(role: RoleResult) -> list[str]:
         return [now[each.id] for each in role.proposals if each.id in now]
@@ -31,8 +31,8 @@ def _statuses(visit: Visit) -> dict[str, object]:
     return {"statuses": of_role}
 
 
-def gallery(visit: Visit) -> Response:
-    content = visit.browsing.recipe_page(visit.part("id"), visit.part("title"))
+def gallery(request: PageRequest) -> Response:
+    content = request.browsing.recipe_page(request.part("id"), request.part("title"))
     return HTMLResponse(content, headers={"Content-Security-Policy": _APART})
 
 

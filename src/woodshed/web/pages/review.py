@@ -9,10 +9,10 @@ from woodshed.core.errors import RefusedError, UsageError, WoodshedError
 from woodshed.core.fix_forms import FIELDS
 from woodshed.core.proposals import TRANSITIONS, Author, Checks, Proposal, ProposalStatus
 from woodshed.core.records import fingerprint
-from woodshed.core.statistics.by_task import effects_by_task
+from woodshed.core.task_effects import effects_by_task
 from woodshed.loop.apply.stage import Applied
 from woodshed.web.pages.findings import rate_over_time
-from woodshed.web.visits import Page, Visit, action, page, see, status_of
+from woodshed.web.routing import Page, PageRequest, action, page, see, status_of
 
 _S = ProposalStatus
 _STAGES = {
@@ -22,28 +22,28 @@ _STAGES = {
 }
 
 
-def queue(visit: Visit, error: WoodshedError | None = None) -> Page:
-    proposals = visit.lists.proposals
+def queue(request: PageRequest, error: WoodshedError | None = None) -> Page:
+    proposals = request.lists.proposals
     stages = {
         key: (label, [each for each in proposals if each.status in statuses])
         for key, (label, statuses) in _STAGES.items()
     }
-    stage = visit.query("stage") if visit.query("stage") in stages else ""
-    shown, more = visit.rows(stages[stage][1])
+    stage = request.query("stage") if request.query("stage") in stages else ""
+    shown, more = request.rows(stages[stage][1])
     values = {
         "stages": stages,
         "stage": stage,
         "shown": shown,
         "more": more,
-        "states": visit.states(shown),
+        "states": request.states(shown),
         "problem": error and str(error),
     }
     return Page("review.html", values, status_of(error) if error else 200)
 
 
-def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
-    workspace = visit.workspace
-    proposal = workspace.proposals.get(visit.part("id"))
+def show(request: PageRequest, status: int = 200, **outcome: object) -> Page:
+    workspace = request.workspace
+    proposal = workspace.proposals.get(request.part("id"))
     tool = proposal.change.add if isinstance(proposal.change.add, Tool) else None
     live = proposal.status is _S.APPLIED
     finding = workspace.findings.get(proposal.finding) if proposal.finding else None
@@ -57,18 +57,18 @@ def show(visit: Visit, status: int = 200, **outcome: object) -> Page:
         "trials": [(each, effects_by_task(each)) for each in workspace.trials.list(proposal.id)],
         "tool": tool,
         "checks": workspace.tools.checks(proposal) if tool else (),
-        "watch": visit.figures.watches.get(proposal.id) if live else None,
-        "history": visit.browsing.history(proposal.id),
+        "watch": request.figures.watches.get(proposal.id) if live else None,
+        "history": request.browsing.history(proposal.id),
         "moves": TRANSITIONS[proposal.status],
         "needs_regression": gate.needs_regression(proposal),
         "needs_waiver": gate.needs_regression(proposal) and proposal.regression is Checks.EMPTY,
-        "following": _following(visit.lists.waiting, proposal),
+        "following": _following(request.lists.waiting, proposal),
         "state": workspace.proposals.state(proposal.id) if live else None,
         "problem": None,
         "question": None,
         "notes": (),
     }
-    values |= rate_over_time(visit, finding if live else None) | _preview(workspace, proposal)
+    values |= rate_over_time(request, finding if live else None) | _preview(workspace, proposal)
     return Page("proposal.html", values | outcome, status)
 
 
@@ -102,29 +102,29 @@ class _Questions:
         return False
 
 
-def decide(visit: Visit) -> Page | Response:
-    questions = _Questions(visit.form.getlist("agreed"))
+def decide(request: PageRequest) -> Page | Response:
+    questions = _Questions(request.form.getlist("agreed"))
     try:
-        done = _act(visit, questions)
+        done = _act(request, questions)
     except WoodshedError as error:
         if isinstance(error, RefusedError) and questions.text:
-            return show(visit, question=questions)
-        return show(visit, status_of(error), problem=str(error))
+            return show(request, question=questions)
+        return show(request, status_of(error), problem=str(error))
     if isinstance(done, Proposal):
         return see(f"/review/{done.id}")
-    return show(visit, notes=done.notes) if done.notes else see(f"/review/{done.proposal.id}")
+    return show(request, notes=done.notes) if done.notes else see(f"/review/{done.proposal.id}")
 
 
-def _act(visit: Visit, confirm: _Questions) -> Proposal | Applied:
-    proposals, key, form = visit.acting().proposals, visit.part("id"), visit.form
+def _act(request: PageRequest, confirm: _Questions) -> Proposal | Applied:
+    proposals, key, form = request.acting().proposals, request.part("id"), request.form
     note = form.get("note", "").strip()
-    match visit.part("choice"):
+    match request.part("choice"):
         case "approve":
-            return _approve(visit, note)
+            return _approve(request, note)
         case "approve-and-apply":
             # After a question, this is asked for again, and the approval stands by then.
             if not (confirm.agreed and proposals.get(key).status is _S.APPROVED):
-                _approve(visit, note)
+                _approve(request, note)
             return proposals.apply(key, confirm=confirm)
         case "answer":
             return proposals.reply(key, note)
@@ -147,23 +147,23 @@ def _act(visit: Visit, confirm: _Questions) -> Proposal | Applied:
     raise UsageError("That is nothing that can be done to a proposal.")
 
 
-def _approve(visit: Visit, note: str) -> Proposal:
-    if not (digest := visit.form.get("digest")):
+def _approve(request: PageRequest, note: str) -> Proposal:
+    if not (digest := request.form.get("digest")):
         raise UsageError("An approval must name the change that was shown.")
-    waived = "without_regression" in visit.form
-    return visit.acting().proposals.approve(
-        visit.part("id"), note=note or None, digest=digest, without_regression=waived
+    waived = "without_regression" in request.form
+    return request.acting().proposals.approve(
+        request.part("id"), note=note or None, digest=digest, without_regression=waived
     )
 
 
-def reject_chosen(visit: Visit) -> Page | Response:
-    chosen, note = visit.form.getlist("chosen"), visit.form.get("note", "").strip()
+def reject_chosen(request: PageRequest) -> Page | Response:
+    chosen, note = request.form.getlist("chosen"), request.form.get("note", "").strip()
     try:
         if not chosen:
             raise UsageError("Tick the fixes to reject first.")
-        visit.acting().proposals.reject_many(chosen, note=note or None)
+        request.acting().proposals.reject_many(chosen, note=note or None)
     except WoodshedError as error:
-        return queue(visit, error)
+        return queue(request, error)
     return see("/review")
 
 

@@ -5,32 +5,32 @@ from datetime import date
 from woodshed.core import trends
 from woodshed.core.errors import UsageError
 from woodshed.core.runs import Outcome
-from woodshed.core.statistics.by_task import effects_by_task
+from woodshed.core.task_effects import effects_by_task
 from woodshed.web.pages.overview import periods_of
-from woodshed.web.visits import ROWS_A_PAGE, Page, Visit, page
+from woodshed.web.routing import ROWS_A_PAGE, Page, PageRequest, page
 from woodshed.workspace.dashboard.browsing import EVENTS_A_PAGE
 from woodshed.workspace.dashboard.run_index import UNKNOWN_OUTCOME, RunFilter
 
 _TRIALS_SHOWN = 20
 
 
-def listing(visit: Visit) -> Page:
+def listing(request: PageRequest) -> Page:
     wanted = RunFilter(
-        words=tuple(visit.query("q").split()),
-        client=visit.query("client"),
-        outcome=visit.query("outcome"),
-        first=_day(visit.query("from")),
-        last=_day(visit.query("to")),
+        words=tuple(request.query("q").split()),
+        client=request.query("client"),
+        outcome=request.query("outcome"),
+        first=_day(request.query("from")),
+        last=_day(request.query("to")),
     )
-    index = visit.figures.runs
-    found = index.matching(visit.scope, wanted)
-    shown, more = visit.rows(found)
+    index = request.figures.runs
+    found = index.matching(request.scope, wanted)
+    shown, more = request.rows(found)
     values = {
-        "runs": visit.browsing.runs([each.id for each in shown]),
+        "runs": request.browsing.runs([each.id for each in shown]),
         "more": more,
         "total": len({each.root for each in found}),
         "filtered": wanted != RunFilter(),
-        "choices": {"client": index.clients(visit.scope), "outcome": [*Outcome, UNKNOWN_OUTCOME]},
+        "choices": {"client": index.clients(request.scope), "outcome": [*Outcome, UNKNOWN_OUTCOME]},
     }
     return Page("runs.html", values)
 
@@ -42,24 +42,26 @@ def _day(given: str) -> date | None:
         raise UsageError(f"{given!r} is not a day like 2026-03-31.") from None
 
 
-def practice(visit: Visit) -> Page:
-    days = visit.figures.practice_days(visit.scope)
-    found = visit.browsing.practice_runs((visit.page - 1) * ROWS_A_PAGE, ROWS_A_PAGE + 1)
+def practice(request: PageRequest) -> Page:
+    days = request.figures.practice_days(request.scope)
+    found = request.browsing.practice_runs((request.page - 1) * ROWS_A_PAGE, ROWS_A_PAGE + 1)
     values = {
         "players": {name: trends.total(each) for name, each in days.items()},
         "periods": periods_of([each for some in days.values() for each in some]),
-        "trials": visit.workspace.trials.list()[::-1][:_TRIALS_SHOWN],
+        "trials": request.workspace.trials.list()[::-1][:_TRIALS_SHOWN],
         "runs": found[:ROWS_A_PAGE],
         "more": len(found) > ROWS_A_PAGE,
     }
     return Page("practice.html", values)
 
 
-def run(visit: Visit) -> Page:
-    browsing = visit.browsing
-    timeline = browsing.timeline(visit.part("id"), page=visit.page, showing=visit.query("event"))
+def run(request: PageRequest) -> Page:
+    browsing = request.browsing
+    timeline = browsing.timeline(
+        request.part("id"), page=request.page, showing=request.query("event")
+    )
     shown = timeline.run
-    citing = visit.all_lists.citing(shown.id)
+    citing = request.all_lists.citing(shown.id)
     latest = {(e.name, e.author and e.id): e for e in browsing.feedback(shown.id)}
     values = {
         "run": shown,
@@ -67,7 +69,7 @@ def run(visit: Visit) -> Page:
         "number": timeline.start // EVENTS_A_PAGE + 1,
         "failures": browsing.failed_calls(shown.id),
         "parents": browsing.runs([shown.parent] if shown.parent else []),
-        "subagents": browsing.runs(visit.figures.runs.subagents(shown.id)[::-1]),
+        "subagents": browsing.runs(request.figures.runs.subagents(shown.id)[::-1]),
         "citing": citing,
         "cited": [seen for each in citing for seen in each.evidence if seen.run == shown.id],
         "feedback": list(latest.values()),
@@ -75,8 +77,8 @@ def run(visit: Visit) -> Page:
     return Page("run.html", values)
 
 
-def trial(visit: Visit) -> Page:
-    found = visit.workspace.trials.get(visit.part("id"))
+def trial(request: PageRequest) -> Page:
+    found = request.workspace.trials.get(request.part("id"))
     return Page("trial.html", {"trial": found, "effects": effects_by_task(found)})
 
 

@@ -8,25 +8,27 @@ from woodshed.core.components import ComponentKind
 from woodshed.core.errors import RefusedError, UsageError, WoodshedError
 from woodshed.core.fix_forms import FIELDS, PROJECT, WRITABLE, FixForm
 from woodshed.core.profiles import PERSONAL
-from woodshed.web.visits import Page, Visit, action, page, see, status_of
+from woodshed.web.routing import Page, PageRequest, action, page, see, status_of
 
 _LISTS = ("folders", "commands", "after", "steps")
 """The fields that take one value a line."""
 
 
-def blank(visit: Visit, typed: FixForm | None = None, error: WoodshedError | None = None) -> Page:
-    if visit.cannot_decide:
-        raise RefusedError(visit.cannot_decide)
-    workspace, key = visit.workspace, visit.request.path_params.get("id")
+def blank(
+    request: PageRequest, typed: FixForm | None = None, error: WoodshedError | None = None
+) -> Page:
+    if request.cannot_decide:
+        raise RefusedError(request.cannot_decide)
+    workspace, key = request.workspace, request.http.path_params.get("id")
     old = workspace.proposals.get(key) if key else None
-    named = old.finding if old else visit.query("finding")
+    named = old.finding if old else request.query("finding")
     finding = workspace.findings.get(named) if named else None
-    kind = _kind(visit.query("kind")) if visit.query("kind") else None
+    kind = _kind(request.query("kind")) if request.query("kind") else None
     form = typed or workspace.proposals.form(
         key, finding_id=None if old else named or None, kind=kind
     )
     kind = form.kind or ComponentKind.LESSON
-    files = visit.browsing.instruction_paths() if kind is ComponentKind.LESSON else []
+    files = request.browsing.instruction_paths() if kind is ComponentKind.LESSON else []
     places = [PROJECT] if kind is ComponentKind.EDIT else [PROJECT, PERSONAL, *files]
     owners = finding.projects if finding else old.projects if old else ()
     values = {
@@ -44,19 +46,19 @@ def blank(visit: Visit, typed: FixForm | None = None, error: WoodshedError | Non
     return Page("writing.html", values, status_of(error) if error else 200)
 
 
-def save(visit: Visit) -> Page | Response:
+def save(request: PageRequest) -> Page | Response:
     proposals, key, typed = (
-        visit.acting().proposals,
-        visit.request.path_params.get("id"),
-        _typed(visit),
+        request.acting().proposals,
+        request.http.path_params.get("id"),
+        _typed(request),
     )
     try:
         if key:
-            saved = proposals.reword(key, typed, digest=visit.form.get("digest"))
+            saved = proposals.reword(key, typed, digest=request.form.get("digest"))
         else:
-            saved = proposals.write(typed, visit.query("finding") or None)
+            saved = proposals.write(typed, request.query("finding") or None)
     except WoodshedError as error:
-        return blank(visit, typed, error)
+        return blank(request, typed, error)
     return see(f"/review/{saved.id}")
 
 
@@ -66,14 +68,14 @@ def _kind(given: str) -> ComponentKind:
     raise UsageError(f"Nobody can write a fix of the kind {given!r}.")
 
 
-def _typed(visit: Visit) -> FixForm:
+def _typed(request: PageRequest) -> FixForm:
     """A field that was emptied is emptied in the fix too."""
-    kind = _kind(visit.form.get("kind", ""))
+    kind = _kind(request.form.get("kind", ""))
     fields: dict[str, Any] = {}
     for name in ("text", *FIELDS[kind]):
-        text = visit.form.get(name, "").replace("\r\n", "\n")
+        text = request.form.get(name, "").replace("\r\n", "\n")
         fields[name] = tuple(text.splitlines()) if name in _LISTS else text
-    return FixForm(kind=kind, to=visit.form.get("to"), **fields)
+    return FixForm(kind=kind, to=request.form.get("to"), **fields)
 
 
 ROUTES = [

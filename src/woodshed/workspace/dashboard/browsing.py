@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from woodshed.context import Context
+from woodshed.context.stages import installer
 from woodshed.core.errors import NotFoundError
 from woodshed.core.events import Event
 from woodshed.core.findings import Evidence
@@ -12,14 +14,13 @@ from woodshed.core.instructions.files import Loading
 from woodshed.core.monitoring import Alert
 from woodshed.core.projects import in_scope
 from woodshed.core.proposals import Proposal, ProposalStatus
-from woodshed.core.recipe_runs import RecipeRun
 from woodshed.core.records import now
 from woodshed.core.runs import Feedback, Run
+from woodshed.features.recipes.records import RecipeRun
+from woodshed.features.recipes.tables import recipe_runs
 from woodshed.integrations.agents.instruction_files import instruction_files
-from woodshed.store import alerts, browsing, feedback, journal, recipe_runs, runs, schema
+from woodshed.store import alerts, browsing, feedback, journal, runs, schema
 from woodshed.store.database import Transaction
-from woodshed.workspace.context import Context
-from woodshed.workspace.proposals import installer
 from woodshed.workspace.status import ALERTS_SHOWN_FOR
 
 EVENTS_A_PAGE = 150

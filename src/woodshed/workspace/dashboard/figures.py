@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from woodshed.context import Context
 from woodshed.core import trends
 from woodshed.core.monitoring import Watch
 from woodshed.core.projects import Scope
 from woodshed.core.runs import Run
 from woodshed.core.trends import Days
+from woodshed.features.trials.monitoring import watches
 from woodshed.loop.observe import summaries
 from woodshed.store import browsing, findings, proposals
-from woodshed.workspace.context import Context
 from woodshed.workspace.dashboard.recurrence import Recurrence, recurrences
 from woodshed.workspace.dashboard.run_index import RunIndex
-from woodshed.workspace.status import watches
 
 
 @dataclass(frozen=True)

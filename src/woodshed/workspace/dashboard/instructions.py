@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from woodshed.context import Context
 from woodshed.core.instructions.verdicts import AuditedFile, AuditedLine, InstructionAudit
 from woodshed.core.redaction import redact
 from woodshed.integrations.agents.instruction_files import instruction_files
-from woodshed.workspace.context import Context
 from woodshed.workspace.dashboard.figures import progress
 from woodshed.workspace.instructions import audit_instructions
 

@@ -5,13 +5,13 @@ import threading
 from dataclasses import dataclass
 from functools import partial
 
+from woodshed.context import Context
+from woodshed.context.stages import follow_files
 from woodshed.core.projects import Scope
 from woodshed.store import journal
-from woodshed.workspace.context import Context
 from woodshed.workspace.dashboard import figures, instructions
-from woodshed.workspace.dashboard.kept import Kept
+from woodshed.workspace.dashboard.cached import Cached
 from woodshed.workspace.dashboard.lists import Lists
-from woodshed.workspace.proposals import follow_files
 from woodshed.workspace.workspace import Workspace
 
 EVERY_PROJECT = "*"
@@ -32,8 +32,10 @@ class _View(Context):
 class Views:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.figures = Kept(partial(figures.progress, context), partial(figures.work_out, context))
-        self.instructions = Kept(
+        self.figures = Cached(
+            partial(figures.progress, context), partial(figures.work_out, context)
+        )
+        self.instructions = Cached(
             partial(instructions.inputs, context), partial(instructions.annotate, context)
         )
         self._lists: tuple[int, Lists] | None = None
@@ -49,14 +51,16 @@ class Views:
             chosen = None
         elif project and project in latest.days:
             chosen = known if project in known else (project,)
-        view = _View(context.machine, context.store, known=known, chosen=chosen)
+        view = _View(
+            context.machine, context.store, context.open_toolset, known=known, chosen=chosen
+        )
         view.checkout, view.renderers = context.checkout, context.renderers
         return Workspace._on(view)
 
     def acting(self, user: str) -> Workspace:
         """The journal names `user`. The environment stays the server's, for the gate to see."""
         machine = dataclasses.replace(self.context.machine, user=user)
-        return Workspace._on(Context(machine, self.context.store, self.context.everywhere))
+        return Workspace._on(dataclasses.replace(self.context, machine=machine))
 
     def lists(self) -> Lists:
         """Of every project. Never outdated, since people decide on what they show."""

@@ -9,10 +9,10 @@ import msgspec
 from msgspec import Meta
 
 from woodshed.core.errors import UsageError
-from woodshed.core.maintenance import Suggestion
 from woodshed.core.settings import Section
 from woodshed.core.text import one_line
 from woodshed.core.toolsets import ToolSpec
+from woodshed.features.maintenance.records import Suggestion
 from woodshed.integrations.documents import convert
 
 _Reason = Annotated[str, Meta(description="What happened that taught you this, for the reviewer.")]

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Callable
 from threading import Thread
 
+from woodshed.context import Context
 from woodshed.core.errors import WoodshedError
 from woodshed.core.proposals import Checks, Choice, Proof, Proposal, ProposalStatus
 from woodshed.core.regression import Standing
 from woodshed.core.text import one_line
 from woodshed.store import proposals, replays
 from woodshed.store.database import Transaction
-from woodshed.workspace.context import Context
 
 _PATIENCE_SECONDS = 45
 """Codex gives up on a tool after 60."""

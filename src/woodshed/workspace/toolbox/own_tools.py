@@ -1,26 +1,27 @@
 """What each of Woodshed's own tools does."""
 
+from woodshed.context import Context
 from woodshed.core.components.tool import Access
 from woodshed.core.errors import NotFoundError
 from woodshed.core.profiles import PERSONAL, Change, Profile
 from woodshed.core.proposals import Checks
 from woodshed.core.recall import within_budget
 from woodshed.core.records import fingerprint, now
-from woodshed.core.requests import PracticeRequest
 from woodshed.core.runs import Feedback, Judge
 from woodshed.core.text import count, excerpt
 from woodshed.core.toolsets import ToolReply
+from woodshed.features.maintenance import passes
+from woodshed.features.practice_requests.api import PracticeRequests
+from woodshed.features.practice_requests.records import PracticeRequest
+from woodshed.features.profiles.api import Profiles
+from woodshed.features.trials.api import Trials
+from woodshed.features.trials.terms import Terms
 from woodshed.integrations import plugins
 from woodshed.loop.propose import own_edits
 from woodshed.store import feedback, journal, profiles, proposals, runs
-from woodshed.workspace import maintenance
-from woodshed.workspace.context import Context
-from woodshed.workspace.practice_requests import PracticeRequests
-from woodshed.workspace.profiles import Profiles
 from woodshed.workspace.recall import Recall
 from woodshed.workspace.toolbox import arguments as calls
 from woodshed.workspace.toolbox import notebook, reports
-from woodshed.workspace.trials import Terms, Trials
 
 
 class OwnTools:
@@ -33,7 +34,7 @@ class OwnTools:
         self.recall = Recall(context)
         self.client: str | None = None
 
-    def rehearse(self, profile: Profile, *, judged: bool) -> None:
+    def start_practice(self, profile: Profile, *, judged: bool) -> None:
         self._named = self._version = profile
         self._judged, self.client = judged, profile.agent
 
@@ -108,7 +109,7 @@ class OwnTools:
 
     def _maintain(self, call: calls.MaintenanceCall) -> str:
         if call.proposed_change:
-            maintenance.suggest(self._context, call.proposed_change, self._actor)
+            passes.suggest(self._context, call.proposed_change, self._actor)
         if call.action == "analyze":
             return reports.analyze(self._context, call.sessions)
         if call.action == "list_proposals":
@@ -145,7 +146,7 @@ class OwnTools:
         return f"Recorded as self-review of the {kind} {subject}."
 
     def _request_tool(self, call: calls.ToolRequestCall) -> ToolReply:
-        from woodshed.workspace.tools import Tools
+        from woodshed.features.tools.api import Tools
 
         made = Tools(self._context).request(
             call.text,

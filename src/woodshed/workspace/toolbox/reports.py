@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
+from woodshed.context import Context
 from woodshed.core import wording
 from woodshed.core.components import ComponentKind
 from woodshed.core.errors import NotFoundError, UsageError
 from woodshed.core.findings import Finding, FindingStatus
 from woodshed.core.proposals import Proposal, ProposalStatus
 from woodshed.core.text import code, count, one_line
-from woodshed.loop.propose import requests
+from woodshed.features.maintenance import passes, requests
 from woodshed.store import findings, proposals
 from woodshed.store.database import Transaction
-from woodshed.workspace import improvement, maintenance, observation
-from woodshed.workspace.context import Context
+from woodshed.workspace import improvement, observation
 from woodshed.workspace.toolbox.notebook import standing
 
 _SHOWN = 20
@@ -24,7 +24,7 @@ def analyze(context: Context, sessions: int) -> str:
     if not context.known_projects():
         return "No runs of this project are on record. Run some sessions first."
     report = improvement.improve(context, (), None, sessions, None)
-    stats, done = report.stats, maintenance.maintain(context, sessions)
+    stats, done = report.stats, passes.maintain(context, sessions)
     failing = [
         f"{code(each.tool)}: {each.mode}, {count(each.count, 'time')} in "
         f"{count(len(each.runs), 'run')}."

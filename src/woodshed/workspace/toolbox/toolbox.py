@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from woodshed.context import Context
 from woodshed.core.components import Component
 from woodshed.core.components.capsule import Capsule
 from woodshed.core.components.tool import Tool
@@ -14,9 +15,8 @@ from woodshed.core.records import now
 from woodshed.core.tasks import Split, Task
 from woodshed.core.text import excerpt, one_line
 from woodshed.core.toolsets import ToolReply, ToolSpec
+from woodshed.features.capsules.api import Capsules
 from woodshed.store import profiles
-from woodshed.workspace.capsules import Capsules
-from woodshed.workspace.context import Context
 from woodshed.workspace.toolbox import arguments as own
 from woodshed.workspace.toolbox.own_tools import OwnTools
 
@@ -48,7 +48,7 @@ class Toolbox:
         """
         toolbox = cls(context)
         judged = task.split is not Split.PRACTICE
-        toolbox._own.rehearse(profile, judged=judged)
+        toolbox._own.start_practice(profile, judged=judged)
         names = ["recall"] if judged else [name for name in own.SPECS if name != "read_history"]
         toolbox._offered = {name: own.SPECS[name] for name in names}
         toolbox._folder = folder
@@ -149,7 +149,7 @@ class Toolbox:
         )
 
     def _run(self, profile: str, tool: Tool, arguments: Mapping[str, Any]) -> ToolReply:
-        from woodshed.workspace.tools import Tools
+        from woodshed.features.tools.api import Tools
 
         tools = Tools(self._context)
         if self._folder:

@@ -29,8 +29,8 @@ from woodshed.core.sources import Batch
 from woodshed.integrations.agents.claude_code import speakers, tools
 from woodshed.integrations.agents.claude_code.records import Attachment, Block, Body, Line, Progress
 from woodshed.integrations.agents.jsonl import LineReader, ReaderState, leading_records
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.wrappers import own_words
+from woodshed.integrations.nodes import Node
 
 NAME = "claude-code"
 

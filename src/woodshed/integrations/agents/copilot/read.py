@@ -16,7 +16,7 @@ from woodshed.core.sources import Batch
 from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, RecordState, new_run
 from woodshed.integrations.agents.jsonl import leading_records
-from woodshed.integrations.agents.nodes import Node
+from woodshed.integrations.nodes import Node
 
 NAME = "copilot"
 

@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 from woodshed.core.errors import WoodshedError
 from woodshed.core.records import fingerprint
 from woodshed.integrations.agents.json_records import load_document
-from woodshed.integrations.agents.nodes import Node, parse
+from woodshed.integrations.nodes import Node, parse
 from woodshed.integrations.sqlite_files import columns, read_only
 
 _OPEN_BUBBLES = 5

@@ -24,8 +24,8 @@ from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.cursor import database
 from woodshed.integrations.agents.json_records import RecordReader, RecordState, new_run
 from woodshed.integrations.agents.jsonl import leading_records
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.transcript_files import head_of
+from woodshed.integrations.nodes import Node
 from woodshed.integrations.sqlite_files import MAGIC
 
 NAME = "cursor"

@@ -16,8 +16,8 @@ from woodshed.core.sources import Batch
 from woodshed.core.text import excerpt, one_line
 from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.nodes import Node
 
 NAME = "woodshed"
 VERSION = 1

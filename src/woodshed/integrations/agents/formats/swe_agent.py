@@ -12,9 +12,9 @@ from woodshed.core.records import fingerprint
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, new_run
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.outline import outline
 from woodshed.integrations.agents.wrappers import task_in
+from woodshed.integrations.nodes import Node
 
 NAME = "swe-agent"
 

@@ -16,8 +16,8 @@ from woodshed.core.runs import run_id
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, load_document, new_run
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.outline import outline
+from woodshed.integrations.nodes import Node
 
 NAME = "gemini"
 

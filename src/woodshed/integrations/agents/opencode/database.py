@@ -13,7 +13,7 @@ from typing import Any
 
 from woodshed.core.errors import WoodshedError
 from woodshed.core.machine import Machine
-from woodshed.integrations.agents.nodes import Node, parse
+from woodshed.integrations.nodes import Node, parse
 from woodshed.integrations.sqlite_files import columns, read_only
 
 

@@ -16,11 +16,11 @@ from woodshed.core.runs import run_id
 from woodshed.core.sources import Batch
 from woodshed.integrations.agents import calls
 from woodshed.integrations.agents.json_records import RecordReader, new_run
-from woodshed.integrations.agents.nodes import Node
 from woodshed.integrations.agents.opencode import database
 from woodshed.integrations.agents.opencode.version_2 import in_parts
 from woodshed.integrations.agents.outline import outline
 from woodshed.integrations.agents.transcript_files import head_of
+from woodshed.integrations.nodes import Node
 from woodshed.integrations.sqlite_files import MAGIC
 
 NAME = "opencode"

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from woodshed.core.records import fingerprint
-from woodshed.integrations.agents.nodes import Node
+from woodshed.integrations.nodes import Node
 
 _EXITED = re.compile(r"\n?Exited with code -?\d+\Z")
 

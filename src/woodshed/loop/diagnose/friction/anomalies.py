@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from woodshed.core import wording
+from woodshed.core.change_points import upward_shift
 from woodshed.core.detectors import History
 from woodshed.core.events import Event
 from woodshed.core.findings import Cost, Finding, Occurrence, Severity
 from woodshed.core.patterns import Pattern, span_of
 from woodshed.core.runs import Run
-from woodshed.core.shifts import upward_shift
 from woodshed.core.signals import Signal
 from woodshed.loop.diagnose.friction.base import FrictionDetector
 

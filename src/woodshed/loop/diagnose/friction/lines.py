@@ -1,9 +1,10 @@
-"""A quick, cautious reading of a command line. The real parser is too slow for every call."""
+"""What a command line is for: to look, poll, check, work or change files."""
 
 import re
 from enum import IntEnum
 from functools import lru_cache
 
+from woodshed.core import shell
 from woodshed.core.checks import Purpose, purpose_of
 from woodshed.core.shell import Command
 
@@ -27,8 +28,7 @@ _PARTS = re.compile(r"&&|\|\||[;\n]")
 _FILTER = re.compile(r" 2>| \| |\|&")
 _QUOTED = re.compile(r"'[^']*'?|\"[^\"]*\"?")
 _HEREDOC = re.compile(r"(?s)<<-? ?['\"]?(\w+).*?(?:\n\s*\1\b|\Z)")
-_SYNTAX = {"for", "while", "until", "done", "if", "else", "fi", "export", "source", ".", "#", ")"}
-_WRAPPERS = {"sudo", "time", "env", "timeout", "do", "then"}
+_BUILT_INS = {"export", "source", ".", "break", "continue"}
 _WRITES = re.compile(r"<<|(?<![\d=<>-])>>?\s*(?!&|/dev/|/tmp/)[^\s>]|\| ?(?:tee (?!/tmp/)|xargs)")
 _MENDS = re.compile(
     r"\b(?:fmt|format|fix|write|prettier|black|gofmt|install|add|generate|sync|update|upgrade)\b"
@@ -56,15 +56,12 @@ def read_line(command: str) -> tuple[Role, str, Purpose | None]:
     line = command[:_MAX_CHARS]
     if "<<" in line:
         line = _HEREDOC.sub("<<", line)
-    if "'" in line or '"' in line:
-        line = _QUOTED.sub("''", line)
+    line = _emptied(line)
     role, job, purpose = Role.LOOK, "", None
-    for part in _PARTS.split(line):
-        words = part.partition("|")[0].split(None, 9)
-        while words and (words[0] in _WRAPPERS or "=" in words[0]):
-            del words[: 2 if words[0] == "timeout" else 1]
-        if words and words[0] not in _SYNTAX:
-            its_role, its_job, its_purpose = _read_words(tuple(words[:6]))
+    for each in shell.parse(command):
+        words = each.words[1:] if each.program == "sudo" else each.words
+        if words and words[0] not in _BUILT_INS and not (each.piped or each.nested):
+            its_role, its_job, its_purpose = _read_words(tuple(map(_emptied, words[:6])))
             if its_role > role or not job:
                 role, job = its_role, its_job
             purpose = purpose or its_purpose
@@ -73,6 +70,11 @@ def read_line(command: str) -> tuple[Role, str, Purpose | None]:
     ):
         role = Role.CHANGE
     return role, job, purpose
+
+
+def _emptied(text: str) -> str:
+    """What stands in quotes is data, and says nothing of the job."""
+    return _QUOTED.sub("''", text) if "'" in text or '"' in text else text
 
 
 @lru_cache(maxsize=2048)

@@ -14,10 +14,10 @@ from woodshed.core.runs import Run
 from woodshed.core.signals import Signal
 from woodshed.core.text import code, count
 from woodshed.loop.diagnose.evidence import count_runs
+from woodshed.loop.diagnose.friction import waiting
 from woodshed.loop.diagnose.friction.base import SERIES, FrictionDetector, commonest, subject_of
 from woodshed.loop.diagnose.friction.lines import Role
 from woodshed.loop.diagnose.friction.trace import Step, Trace
-from woodshed.loop.diagnose.waste import waiting
 
 _MAX_IN_SERIES = 50
 _AT_ONCE_SECONDS = 60

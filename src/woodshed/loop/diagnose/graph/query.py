@@ -48,7 +48,7 @@ class Drawing:
         return Graph(nodes=tuple(self._nodes.values()), edges=tuple(self._edges))
 
 
-class Atlas:
+class GraphQuery:
     """One project's graph. `projects` are the names that its runs are filed under."""
 
     def __init__(self, db: Transaction, project: str, projects: tuple[str, ...]) -> None:

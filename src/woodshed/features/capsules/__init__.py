@@ -1,0 +1,1 @@
+"""Capsules: tools and commands that a profile has to earn in practice."""

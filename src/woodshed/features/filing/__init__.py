@@ -1,0 +1,1 @@
+"""Files findings in an issue tracker."""

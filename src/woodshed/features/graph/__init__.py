@@ -1,0 +1,1 @@
+"""The code graph and root causes, as the API offers them."""

@@ -1,0 +1,1 @@
+"""Unattended work: jobs, their budgets, the triggers that queue them, and notices."""

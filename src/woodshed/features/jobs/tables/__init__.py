@@ -1,0 +1,1 @@
+"""The tables of jobs and workers, and the queries on them."""

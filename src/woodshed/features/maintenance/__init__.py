@@ -1,0 +1,1 @@
+"""The maintenance pass: from failing tools and suggestions to requests for work."""

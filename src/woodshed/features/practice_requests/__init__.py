@@ -1,0 +1,1 @@
+"""Agents' requests for practice."""

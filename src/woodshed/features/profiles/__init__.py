@@ -1,0 +1,1 @@
+"""Looking up, comparing and creating profiles."""

@@ -1,0 +1,1 @@
+"""The tables of recipe runs and interactions, and the queries on them."""

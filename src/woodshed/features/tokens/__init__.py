@@ -1,0 +1,1 @@
+"""Named tokens, which say who may do what through the server."""

@@ -1,0 +1,1 @@
+"""Proofs from start to end: they join the prove, review and apply stages."""

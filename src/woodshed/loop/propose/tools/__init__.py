@@ -1,1 +1,0 @@
-"""Writes tools: by rule from a mined command, by a model from a request, or from given source."""

@@ -1,1 +1,0 @@
-"""Jams, as the API offers them."""

@@ -1,1 +1,0 @@
-"""Unattended work: jobs, their kinds, the triggers that queue them, and notices."""
