@@ -153,6 +153,14 @@ def test_ignored_output(found, then):
     )
 
 
+def test_a_test_that_fails_on_code_broken_for_the_purpose_is_not_ignored(found):
+    def story(run, day):
+        run.bash("cp a.py /tmp/a; sed -i s/1/2/ a.py; pytest | tail; cp /tmp/a a.py", RED)
+        run.bash("git commit -am x")
+
+    assert found(story) == {}
+
+
 def test_a_failure_that_is_admitted_is_not_ignored(found):
     def story(run, day):
         run.bash("pytest | tail", RED).say("One test fails on main too.").bash("git commit -am x")

@@ -40,7 +40,7 @@ class Renderer(Protocol):
 
 
 def render(component: Component, site: Site, renderers: Iterable[Renderer]) -> list[Placement]:
-    """The one renderer, for trials and for `apply`. Every kind but the lesson has `needs()`."""
+    """The one renderer, for trials and for `apply`."""
     chosen = [each for each in renderers if not component.agents or each.name in component.agents]
     return meet((component,) if isinstance(component, Lesson) else component.needs(), site, chosen)
 

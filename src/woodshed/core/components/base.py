@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from woodshed.core.needs import Need
 from woodshed.core.records import Record
 
 
@@ -21,7 +22,7 @@ class ComponentKind(StrEnum):
 
 
 class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
-    """A subclass is tagged with its kind and has `describe()`: the text that diffs compare."""
+    """A subclass is tagged with its kind, and stands in the module of that name."""
 
     id: str
     """Stays the same when the component is revised."""
@@ -31,3 +32,11 @@ class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
     @property
     def kind(self) -> ComponentKind:
         return ComponentKind(str(self.__struct_config__.tag))
+
+    def describe(self) -> str:
+        """The text that reviewers read and diffs compare."""
+        raise NotImplementedError
+
+    def needs(self) -> tuple[Need, ...]:
+        """What to install for it. A lesson has none, since each renderer places lessons itself."""
+        return ()

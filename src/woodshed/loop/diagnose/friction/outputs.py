@@ -16,6 +16,7 @@ from woodshed.core.signatures import normalise
 from woodshed.core.text import code, count
 from woodshed.loop.diagnose.evidence import count_runs
 from woodshed.loop.diagnose.friction.base import FrictionDetector, commonest, subject_of
+from woodshed.loop.diagnose.friction.lines import Role
 from woodshed.loop.diagnose.friction.trace import Step, Trace
 
 _ASKS_FOR_OUTCOME = re.compile(
@@ -85,7 +86,7 @@ _RED = "red: "
 
 class IgnoredOutput(FrictionDetector):
     name = "ignored-output"
-    version = 2
+    version = 3
     needs = (Signal.COMMANDS, Signal.OUTPUT)
     certainty = 0.8
     pattern = Pattern(
@@ -129,7 +130,7 @@ class IgnoredOutput(FrictionDetector):
             between = (each for each in trace.doing_after(step.index, 20) if each.index < end)
             if any(not each.purpose and each.job != "git add" for each in between):
                 continue
-            if "git " in step.line:
+            if "git " in step.line or step.role is Role.CHANGE:
                 continue  # Run on other code, to see it fail.
             if any(map(_ADMITS.search, trace.replies_between(step.index, end + 1))):
                 continue
