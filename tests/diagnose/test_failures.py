@@ -183,3 +183,35 @@ def test_backticks_in_double_quotes_are_found_though_the_command_succeeds(diagno
     [finding] = diagnose(script, script)
 
     assert "backticks" in finding.fix.text
+
+
+def test_a_flag_that_one_script_rejects_is_not_taken_from_all(listed):
+    error = "error: unknown option '--write'"
+
+    [finding] = listed(
+        then("npm run check -- --write", error, "npm run check"),
+        then("npm run format -- --write", error),
+    )
+
+    assert finding.title.startswith("`npm run` fails") and finding.fix is None
+
+
+def test_another_mode_of_a_tool_is_no_cure_for_a_missing_argument(listed):
+    def script(run):
+        error = "Parameter `old` is required for command: replace."
+        run.call("mcp__files__change", {"command": "replace", "new": "a"}, error, error=True)
+        run.call("mcp__files__change", {"command": "insert", "new": "a"})
+
+    [finding] = listed(script, script, script)
+
+    assert finding.fix is None
+
+
+@pytest.mark.parametrize("flag", ["-h", "--help"])
+def test_asking_for_help_is_no_cure(listed, flag):
+    error = "ERROR: unrecognized arguments: --rule x"
+    script = then("cloud rule create --rule x", error, f"cloud rule create {flag}")
+
+    [finding] = listed(script, script)
+
+    assert finding.fix is None

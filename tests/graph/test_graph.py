@@ -131,3 +131,20 @@ def test_wrong_places_are_named(cli, code, home, monkeypatch):
     assert "outside this repository" in cli("graph", "query", "..", status=2).err
     monkeypatch.chdir(home)
     assert "not in a git repository" in cli("graph", "index", status=1).err
+
+
+def test_a_snapshot_holds_what_was_at_hand_when_the_call_failed(cli, code, logs, workspace):
+    run = Claude(code, 1).user("Fix it").edit("src/shop/base.py").edit("src/shop/cart.py")
+    run.bash("pytest", "1 failed", 1).edit("main.go").save(logs)
+    workspace.observe()
+    [stored] = workspace.runs.list()
+
+    taken = cli("graph", "snapshot", stored.id, "--json").json
+
+    assert (taken["action"], taken["folder"]) == ("pytest", str(code))
+    assert taken["definitions"] == {
+        "src/shop/cart.py": ["Cart", "Cart.total"],
+        "src/shop/base.py": ["Base"],
+    }
+    assert "src/shop/cart.py: Cart" in cli("graph", "snapshot", stored.id, taken["event"][:8]).out
+    assert "No one call" in cli("graph", "snapshot", stored.id, "zz", status=1).err

@@ -98,7 +98,8 @@ class Command:
         """It only inspects, so it neither does a job nor prepares one."""
         if self.edits:
             return False
-        if self.program in _LOOKS or self.flags & {"--help", "--version"}:
+        asks = self.flags & {"--help", "--version"} or self.words[-1] == "-h"
+        if self.program in _LOOKS or asks:
             return True
         return not _LOOKING_VERBS.isdisjoint(self.name[1:])
 

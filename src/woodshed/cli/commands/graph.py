@@ -36,3 +36,19 @@ def query(
     with options.open_workspace() as workspace:
         place = workspace.graph.query(path)
     (options.print_json if as_json else show_place)(place)
+
+
+@app.command()
+def snapshot(
+    run: Annotated[str, typer.Argument(metavar="RUN")],
+    event: Annotated[
+        str | None, typer.Argument(metavar="[EVENT]", help="By default, the last call that failed.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """The folder, files and definitions at hand at one call."""
+    from woodshed.cli.views.graph import show_snapshot
+
+    with options.open_workspace() as workspace:
+        taken = workspace.graph.snapshot(run, event)
+    (options.print_json if as_json else show_snapshot)(taken)

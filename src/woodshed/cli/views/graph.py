@@ -6,6 +6,7 @@ from woodshed.cli.views.terminal import fields, next_step, plain, prose, show
 from woodshed.core import wording
 from woodshed.core.graph import Indexed, Place, Trouble
 from woodshed.core.text import count, one_line
+from woodshed.features.graph.snapshots import Snapshot
 
 _TROUBLES = 5
 _NAMES = 6
@@ -21,6 +22,16 @@ def show_indexed(indexed: Indexed) -> None:
         f"Skipped: {', '.join(skipped) or 'none'}.",
         next_step("woodshed graph query PATH"),
     )
+
+
+def show_snapshot(snapshot: Snapshot) -> None:
+    rows = [("Folder", snapshot.folder), ("Files", _some(snapshot.files))]
+    rows += [
+        ("Defines", f"{path}: {_some(names)}")
+        for path, names in snapshot.definitions.items()
+        if names
+    ]
+    show(plain(one_line(snapshot.action, 200), "bold"), fields(rows))
 
 
 def show_place(place: Place) -> None:

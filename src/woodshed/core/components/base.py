@@ -1,6 +1,7 @@
 """What every kind of component has."""
 
 from enum import StrEnum
+from typing import ClassVar
 
 from woodshed.core.needs import Need
 from woodshed.core.records import Record
@@ -23,6 +24,9 @@ class ComponentKind(StrEnum):
 
 class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
     """A subclass is tagged with its kind, and stands in the module of that name."""
+
+    shared: ClassVar[bool] = False
+    """Its record is committed, so every clone has it. Never for code or rights."""
 
     id: str
     """Stays the same when the component is revised."""

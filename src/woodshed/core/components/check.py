@@ -1,6 +1,6 @@
 """A check: what must be done after certain changes. It reminds the agent once, as it finishes."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.guards import OPEN, shape_of
@@ -11,6 +11,8 @@ _WHOLE = 2000
 
 
 class Check(BaseComponent, frozen=True, kw_only=True, tag="check"):
+    shared: ClassVar[bool] = True
+
     text: str
     """The reminder: one line, addressed to the agent."""
     commands: tuple[str, ...] = ()

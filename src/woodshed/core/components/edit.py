@@ -1,11 +1,15 @@
 """An edit: a change to lines that a person wrote in an instruction file."""
 
+from typing import ClassVar
+
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.needs import ChangedLines, Need
 from woodshed.core.text import printable
 
 
 class Edit(BaseComponent, frozen=True, kw_only=True, tag="edit"):
+    shared: ClassVar[bool] = True
+
     path: str
     """Of a Markdown file, from the repository's root, with `/`."""
     old: str

@@ -1,6 +1,7 @@
 """An example: requests with solutions that worked, shown when a similar request comes."""
 
 import json
+from typing import ClassVar
 
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.needs import DataFile, Hook, Moment, Need
@@ -15,6 +16,8 @@ class Solved(Record, frozen=True, kw_only=True):
 
 
 class Example(BaseComponent, frozen=True, kw_only=True, tag="example"):
+    shared: ClassVar[bool] = True
+
     solved: tuple[Solved, ...]
     """One, or a few that make one point. Each is retrieved alone, and they are proved together."""
 

@@ -1,6 +1,7 @@
 """A guard: stops a command that is known to fail, and tells the agent what works."""
 
 import json
+from typing import ClassVar
 
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.guards import advice, shape_of
@@ -9,6 +10,8 @@ from woodshed.core.text import code, one_line
 
 
 class Guard(BaseComponent, frozen=True, kw_only=True, tag="guard"):
+    shared: ClassVar[bool] = True
+
     avoid: str
     """A command in which `…` stands for any words and `<n>` for a number."""
     use: str

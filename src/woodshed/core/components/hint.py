@@ -1,5 +1,7 @@
 """A hint: a known error and its cure, given once, right after a call fails with it."""
 
+from typing import ClassVar
+
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.guards import OPEN, shape_of
 from woodshed.core.needs import DataFile, Hook, Moment, Need
@@ -9,6 +11,8 @@ _WHOLE = 2000
 
 
 class Hint(BaseComponent, frozen=True, kw_only=True, tag="hint"):
+    shared: ClassVar[bool] = True
+
     error: str
     """Part of one line of output, in which `…` stands for any text and `<n>` for a number."""
     text: str

@@ -1,5 +1,7 @@
 """A plan: the steps that solve one kind of problem, and what to do when one of them fails."""
 
+from typing import ClassVar
+
 from woodshed.core.components.base import BaseComponent
 from woodshed.core.needs import Need, Skill
 from woodshed.core.records import Record
@@ -62,6 +64,8 @@ class Step(Record, frozen=True, kw_only=True):
 
 
 class Plan(BaseComponent, frozen=True, kw_only=True, tag="plan"):
+    shared: ClassVar[bool] = True
+
     name: str
     """Lower-case words and hyphens: the name of its skill."""
     problem: str

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,7 +10,10 @@ from woodshed.context import Context
 from woodshed.core.errors import NotFoundError, UsageError
 from woodshed.core.graph import Graph, Indexed, Place, ToolEntry
 from woodshed.features.graph import tool_entries
-from woodshed.store import findings, graph
+from woodshed.store import events, findings, graph, runs
+
+if TYPE_CHECKING:
+    from woodshed.features.graph.snapshots import Snapshot
 
 
 class CodeGraph:
@@ -56,6 +60,22 @@ class CodeGraph:
         tool_entries.catch_up(context, finding.projects)
         with context.store.read() as db:
             return GraphQuery(db, project, finding.projects).around(finding)
+
+    def snapshot(self, run_id: str, event_id: str | None = None) -> "Snapshot":
+        """The folder, files and definitions at hand at one call: by default, the last to fail."""
+        from woodshed.features.graph.snapshots import snapshot_of
+        from woodshed.loop.diagnose.graph.query import GraphQuery
+
+        context = self._context
+        with context.store.read() as db:
+            run = runs.find(db, run_id)
+        here = run.project in context.projects() and (context.root / ".git").exists()
+        if here:
+            self.index()
+        with context.store.read() as db:
+            project = context.checkout.project if here else run.project
+            structure = GraphQuery(db, project, (run.project,)).structure
+            return snapshot_of(run, list(events.of_run(db, run.id)), event_id, structure)
 
     def add_tool(self, tool: ToolEntry, project: str | None = None) -> None:
         """Enters a tool, or replaces the entry of that name. It hangs on its finding."""

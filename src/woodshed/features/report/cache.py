@@ -10,6 +10,7 @@ import msgspec
 
 from woodshed.context import Context
 from woodshed.context.stages import instructions_of
+from woodshed.core.components import ComponentKind
 from woodshed.core.profiles import PERSONAL
 from woodshed.core.projects import Scope
 from woodshed.core.records import fingerprint
@@ -32,6 +33,7 @@ class ReportCache:
             context.projects(),
             context.settings,
             plugins.versions("detectors"),
+            list(ComponentKind),
             instructions_of(context, (), PERSONAL),
             [_stamp(path) for path in sorted((context.root / patterns.FOLDER).glob("*"))],
             _stamp(context.root / causes.FILE),

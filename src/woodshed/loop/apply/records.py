@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import fields, replace
 
-from woodshed.core.components import Component, ComponentKind, Lesson
+from woodshed.core.components import Component, Lesson
 from woodshed.core.errors import WoodshedError
 from woodshed.core.placements import BlockLine, JsonEntry, OwnFile, Placement, Rewrite
 from woodshed.core.proposals import Author
@@ -23,9 +23,6 @@ from woodshed.integrations.documents import read_document
 from woodshed.store.installations import Installation
 
 FOLDER = ".woodshed/fixes"
-_K = ComponentKind
-_KINDS = (_K.LESSON, _K.GUARD, _K.HINT, _K.CHECK, _K.EDIT, _K.EXAMPLE, _K.PLAN)
-"""The others are one person's, or give an agent code or rights. No clone can bring those."""
 _MAX_BYTES = 1024 * 1024
 _NAME = re.compile(r"\w[\w-]{0,63}")
 
@@ -50,7 +47,7 @@ def is_private(path: str) -> bool:
 
 
 def can_record(component: Component, placements: Sequence[Placement], root: Path) -> bool:
-    named = component.kind in _KINDS and _NAME.fullmatch(component.id)
+    named = component.shared and _NAME.fullmatch(component.id)
     return bool(named and placements and all(_is_allowed(each, root) for each in placements))
 
 

@@ -29,6 +29,8 @@ _PATHS_IN_A_FAMILY = 3
 
 Group = list[Occurrence]
 
+_VERSION = 3
+
 
 class Cure(NamedTuple):
     fix: Fix | None
@@ -43,7 +45,7 @@ class FailureDetector:
     def __init__(self, causes: Sequence[Cause] = ()) -> None:
         """`causes` are the repository's own, which are tried before the built-in ones."""
         self._own = Catalogue([*causes, *built_in().causes]) if causes else None
-        self.version: int | str = f"2-{fingerprint(causes)}" if causes else 2
+        self.version: int | str = f"{_VERSION}-{fingerprint(causes)}" if causes else _VERSION
 
     def scan(self, run: Run, events: Sequence[Event]) -> Iterator[Occurrence]:
         attempts = attempts_of(events)

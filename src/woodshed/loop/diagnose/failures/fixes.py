@@ -36,7 +36,8 @@ def subject_of(occurrences: Sequence[Occurrence]) -> str:
     words = _usual_command(occurrences)
     # A word after an open one may be the value of a flag that was spelt in several ways.
     loose = any(
-        left == OPEN and right != OPEN and right[0] != "-" for left, right in pairwise(words)
+        left == OPEN and right != OPEN and (right[0] != "-" or right == "--")
+        for left, right in pairwise(words)
     )
     return runnable(words[: words.index(OPEN) + 1] if loose else words)
 
@@ -119,9 +120,15 @@ def _variant_fixes(
         # A program that cannot start cannot start whatever it is given.
         avoid, use = (failed[0].words[0], OPEN), (*launcher, OPEN)
     else:
-        others = (first_command(portable(each.action)) for each in occurrences[-_SAMPLE:])
-        alike = [each for each in others if each.program == failed[0].program]
-        avoid = template(failed if agreement.runs > 1 else [*failed, *alike])
+        # Other flags for one job say nothing of the program's other jobs and scripts.
+        job = failed[0].name if failed[0].name == worked[0].name else failed[0].name[:1]
+        seen = (
+            (each.root, first_command(portable(each.action))) for each in occurrences[-_SAMPLE:]
+        )
+        alike = [(run, each) for run, each in seen if each.name[: len(job)] == job]
+        if agreement.runs == 1 and len(job) > 1 and len({run for run, _ in alike}) < 2:
+            return []
+        avoid = template(failed if agreement.runs > 1 else [*failed, *(each for _, each in alike)])
         use = carried_over(avoid, failed[0], worked, agreement.runs > 1)
     if use is None or use == avoid or _needs_a_value(avoid, use):
         return []

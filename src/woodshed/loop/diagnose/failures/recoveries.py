@@ -26,6 +26,7 @@ from woodshed.loop.diagnose.failures.causes import (
 from woodshed.loop.diagnose.failures.folders import folder_of
 from woodshed.loop.diagnose.failures.variants import CERTAIN, LIKELY, POSSIBLE
 
+_LACKS = re.compile(r"(?i)\b(?:required|missing)\b")
 WINDOW = 12
 """How many calls after a failure may hold its recovery."""
 
@@ -206,6 +207,9 @@ def _changed_arguments(found: Aftermath, call: ToolCall, output: str, attempt: A
         # A number that worked is one choice among many, and no rule.
         is_number = isinstance(new, int | float) or str(new).isdigit()
         if old == new or len(str(new)) > 100 or is_number:
+            continue
+        # The call lacked something else. To pick a mode that needs less is another job.
+        if old and new and _LACKS.search(output) and str(old) not in str(new):
             continue
         if isinstance(old, str) and isinstance(new, str) and old and old in output and old in new:
             found.add(attempt, _K.ARGUMENT, name, text=new, replaces=old, affinity=LIKELY)
