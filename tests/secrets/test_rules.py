@@ -95,7 +95,7 @@ GITHUB_TOKEN_CI=§
 apiKey: "§",
   token: §
 client-key-data: §
-//registry.npmjs.org/:_authToken=§
+//packages.example.com/:_authToken=§
 aws configure set aws_secret_access_key §
 ngrok config add-authtoken §
 curl -H 'Authorization: Bearer §' https://example.com

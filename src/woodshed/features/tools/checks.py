@@ -61,7 +61,7 @@ class _Running:
     def replay(self) -> Check:
         told = [found for use in self.uses for found in self._replay(use)]
         if not told and any(use.command for use in self.uses):
-            why = "None of the recorded commands prints anything here, in the sandbox."
+            why = "The recorded commands themselves fail here, in the sandbox, or print nothing."
             return _check(Step.REPLAY, "nothing to compare with", [why])
         if not told:
             summary = "no recorded uses or examples, so only its author has tested it"

@@ -4,7 +4,8 @@ import re
 from itertools import islice
 
 _START = re.compile(rb"^[ \t]*(?:\[\s*)?\{", re.MULTILINE)
-_TOKEN = re.compile(rb'"([^"\\\n]*(?:\\.[^"\\\n]*)*)"(\s*:\s*)?|[{}]')
+# A head can end inside a string. Without the `?`, each escaped quote there starts a new search.
+_TOKEN = re.compile(rb'"([^"\\\n]*(?:\\.[^"\\\n]*)*)"?(\s*:\s*)?|[{}]')
 _PREAMBLE_BYTES = 512
 _MAX_TOKENS = 4000
 _MAX_DEPTH = 3
