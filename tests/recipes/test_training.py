@@ -140,7 +140,7 @@ def test_an_interrupted_training_resumes_and_ends_as_it_would_have(
     with pytest.raises(KeyboardInterrupt):
         real.workspace.recipes.run(path, audience=_Interrupts())
     assert not any(each.taught for each in real.examples())
-    [plan] = data.glob("adapters/unfinished/*/training_plan.json")
+    [plan] = data.glob("adapters/unfinished/*/course.json")
     job = json.loads(plan.read_text())["job"]
     assert len(job["samples"]) == 3  # One general example for the two of its own.
 

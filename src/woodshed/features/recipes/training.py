@@ -19,7 +19,8 @@ from woodshed.integrations.files import write_atomically
 from woodshed.integrations.models import adapters
 
 GENERAL = Path(__file__).parent / "bundled" / "data" / "general.jsonl"
-_PLAN = "training_plan.json"
+_PLAN = "course.json"
+"""Earlier releases left unfinished trainings under this name."""
 
 
 class TrainingPlan(Record, frozen=True, kw_only=True):
