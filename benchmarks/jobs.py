@@ -21,7 +21,7 @@ from msgspec.structs import replace
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from support.postgresql import Server
-from support.team import Crew, add_task, storm, wait_for
+from support.team import WorkerPool, add_task, storm, wait_for
 
 from woodshed import Workspace
 from woodshed.features.jobs import submission
@@ -37,7 +37,7 @@ PICK_UPS = 30
 
 @contextmanager
 def team(server):
-    with tempfile.TemporaryDirectory() as folder, Crew(Path(folder)) as present:
+    with tempfile.TemporaryDirectory() as folder, WorkerPool(Path(folder)) as pool:
         kept = {name: os.environ[name] for name in ("PATH", "LANG") if name in os.environ}
         os.environ.clear()
         os.environ.update(kept, HOME=folder, WOODSHED_DATABASE_URL=server.new_database())
@@ -45,13 +45,13 @@ def team(server):
         settings.parent.mkdir(parents=True)
         settings.write_text("[jobs]\nday_runs = 100_000\n")
         with Workspace(Path(folder, "app")) as workspace:
-            yield workspace, present
+            yield workspace, pool
 
 
 def survives(server):
     seed = random.randrange(1000)
-    with team(server) as (workspace, present):
-        tally = storm(workspace, present, server, jobs=200, kills=12, seed=seed)
+    with team(server) as (workspace, pool):
+        tally = storm(workspace, pool, server, jobs=200, kills=12, seed=seed)
     print(f"200 jobs, 12 kills and a database crash (seed {seed})")
     for name, number in tally.items():
         print(f"  {name}: {number or 0}")
@@ -60,10 +60,10 @@ def survives(server):
 
 
 def jobs_a_second(server, workers):
-    with team(server) as (workspace, present):
+    with team(server) as (workspace, pool):
         add_task(workspace)
         for number in range(workers):
-            present.start(f"w{number}")
+            pool.start(f"w{number}")
 
         def do(many):
             ids = [
@@ -110,15 +110,15 @@ def pick_up_seconds(workspace, worker):
 
 
 def bears_a_backlog(server):
-    with team(server) as (workspace, present):
+    with team(server) as (workspace, pool):
         add_task(workspace)
         store = workspace.context.store
-        short = pick_up_seconds(workspace, lambda: present.start("w"))
+        short = pick_up_seconds(workspace, lambda: pool.start("w"))
         model = submission.prepare(workspace.context, "practice", WAITS_A_SECOND)
         with store.write() as db:
             for _ in range(BACKLOG + 200):
                 submission.add(db, replace(model, id=secrets.token_hex(6)), again=True)
-        began, filler = time.monotonic(), present.start("w")
+        began, filler = time.monotonic(), pool.start("w")
 
         def all_in_the_queue():
             time.sleep(1)
@@ -129,7 +129,7 @@ def bears_a_backlog(server):
         filling = time.monotonic() - began
         filler.terminate()
         filler.wait()
-        long = pick_up_seconds(workspace, lambda: present.start("w"))
+        long = pick_up_seconds(workspace, lambda: pool.start("w"))
         waiting = workspace.jobs.activity().counts[JobStatus.QUEUED]
     print(f"Pick-up: {short * 1000:.0f} ms, and {long * 1000:.0f} ms with {waiting:,} jobs queued")
     print(f"  {long / short:.2f} times. Handing the backlog to DBOS took {filling:.0f} s.")
@@ -138,9 +138,9 @@ def bears_a_backlog(server):
 
 def footprint(server):
     """What one worker asks of the database. It has no target, and feeds the sums in the docs."""
-    with team(server) as (workspace, present):
+    with team(server) as (workspace, pool):
         add_task(workspace)
-        present.start("w")
+        pool.start("w")
         job = workspace.jobs.submit("practice", WAITS_A_SECOND)
         wait_for(lambda: not workspace.jobs.get(job.id).open)
         workspace.close()

@@ -1,12 +1,12 @@
 import pytest
 from support.sandboxes import use_sandbox
-from support.team import Crew
+from support.team import WorkerPool
 
 
 @pytest.fixture
-def present(tmp_path, monkeypatch):
+def pool(tmp_path, monkeypatch):
     use_sandbox("bubblewrap", monkeypatch)
-    with Crew(tmp_path) as started:
+    with WorkerPool(tmp_path) as started:
         yield started
 
 

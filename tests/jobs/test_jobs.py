@@ -27,6 +27,7 @@ from woodshed.features.jobs.records import JobStatus, Result
 from woodshed.features.jobs.watcher import Watcher
 from woodshed.integrations.models import adapters
 from woodshed.store.database import Store
+from woodshed.worker.performing import WorkerSetup, perform
 
 DOER = "sh -c 'touch done'"
 FOLLOWER = "sh -c 'grep -qs vitest AGENTS.md CLAUDE.md && touch done'"
@@ -41,14 +42,12 @@ def done(summary):
 
 
 @pytest.fixture
-def do(workspace, present):
+def do(workspace, pool):
     def run(job):
         context = workspace.context
-        setup = tries.WorkerSetup(
-            machine=context.machine, data=context.store.folder, url=None, yes=False
-        )
+        setup = WorkerSetup(machine=context.machine, data=context.store.folder, url=None, yes=False)
         taken = take(workspace, job)
-        return tries.record_outcome(context, taken, tries.perform(setup, taken))
+        return tries.record_outcome(context, taken, perform(setup, taken))
 
     return run
 

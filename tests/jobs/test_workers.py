@@ -19,7 +19,7 @@ from woodshed.worker import upkeep
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 
 
-def test_a_laptop_does_jobs_by_priority_and_outlives_bad_ones(workspace, write, present, cli):
+def test_a_laptop_does_jobs_by_priority_and_outlives_bad_ones(workspace, write, pool, cli):
     write("settings.toml", "[jobs]\nmax_minutes = 0.1")
     add_task(workspace)
     marker, submit = f"stuck-{os.getpid()}", workspace.jobs.submit
@@ -27,7 +27,7 @@ def test_a_laptop_does_jobs_by_priority_and_outlives_bad_ones(workspace, write, 
     stuck = submit("practice", {"agent": f"sh -c 'sleep 600; :' {marker}"}, priority=2)
     wrong = submit("harvest", priority=1)
     dropped = workspace.jobs.cancel(submit("maintenance").id)
-    said = present.drain()
+    said = pool.drain()
 
     wrong, stuck, late, dropped = (workspace.jobs.get(e.id) for e in (wrong, stuck, late, dropped))
     assert wrong.started_at < stuck.started_at < late.started_at
@@ -40,7 +40,7 @@ def test_a_laptop_does_jobs_by_priority_and_outlives_bad_ones(workspace, write, 
     assert "1 of 1 run passed" in log.read_text()
 
 
-def test_a_job_outlives_its_workers_and_its_sandbox_does_not(workspace, present, cli):
+def test_a_job_outlives_its_workers_and_its_sandbox_does_not(workspace, pool, cli):
     add_task(workspace)
     marker = f"long-{os.getpid()}"
     job = workspace.jobs.submit("practice", {"agent": f"sh -c 'sleep 600; :' {marker}"})
@@ -48,7 +48,7 @@ def test_a_job_outlives_its_workers_and_its_sandbox_does_not(workspace, present,
     def under_way(tries):
         wait_for(lambda: workspace.jobs.get(job.id).tries == tries and running(marker))
 
-    first = present.start()
+    first = pool.start()
     under_way(1)
     with workspace.jobs.background_worker():
         wait_for(lambda: len(workspace.jobs.workers()) == 2)
@@ -61,7 +61,7 @@ def test_a_job_outlives_its_workers_and_its_sandbox_does_not(workspace, present,
     assert (workspace.jobs.get(job.id).status, running(marker)) == ("queued", [])
 
     (workspace.context.store.folder / "woodshed-queue.db").unlink()
-    present.start()
+    pool.start()
     under_way(3)
     workspace.jobs.cancel(job.id)
     wait_for(lambda: not running(marker))
@@ -97,13 +97,13 @@ def test_silence_counts_only_while_ones_own_beats_land(workspace, monkeypatch):
 
 
 @pytest.fixture
-def team(postgresql, repo, present, monkeypatch):
+def team(postgresql, repo, pool, monkeypatch):
     monkeypatch.setenv("WOODSHED_DATABASE_URL", postgresql.new_database())
     with Workspace() as workspace:
         yield workspace
 
 
-def test_a_worker_needs_nothing_from_the_submitters_disk(team, present, repo, git, tmp_path):
+def test_a_worker_needs_nothing_from_the_submitters_disk(team, pool, repo, git, tmp_path):
     (repo / "price.txt").write_text("3")
     git(repo, "add", ".")
     git(repo, "commit", "-m", "Open the shop")
@@ -113,7 +113,7 @@ def test_a_worker_needs_nothing_from_the_submitters_disk(team, present, repo, gi
     repo.rename(tmp_path / "away")
     repo.mkdir()
 
-    present.drain("far")
+    pool.drain("far")
     [run] = team.jobs.get(shared.id).result.details["runs"]
     assert run["passed"]
     with team.context.store.read() as db:
@@ -121,7 +121,7 @@ def test_a_worker_needs_nothing_from_the_submitters_disk(team, present, repo, gi
     assert team.jobs.get(own.id).status == "queued"
 
 
-def test_every_job_has_one_result_after_kills_and_a_database_crash(team, present, postgresql):
-    tally = storm(team, present, postgresql, jobs=15, kills=2, seed=1)
+def test_every_job_has_one_result_after_kills_and_a_database_crash(team, pool, postgresql):
+    tally = storm(team, pool, postgresql, jobs=15, kills=2, seed=1)
     assert tally["jobs with exactly one result"] == tally["jobs that passed"] == 15
     assert tally["sandboxes left"] == 0

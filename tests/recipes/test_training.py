@@ -8,6 +8,7 @@ import pytest
 from support.local_models import need_model
 from support.sandboxes import small_task, use_sandbox
 
+from woodshed.context import models
 from woodshed.context.practice import open_runner
 from woodshed.core.errors import WoodshedError
 from woodshed.core.models import Model, Turn
@@ -17,7 +18,6 @@ from woodshed.integrations.models import choice, local
 from woodshed.integrations.models.adapters import adapted
 from woodshed.integrations.trainers.choice import PeftTrainer
 from woodshed.store import runs
-from woodshed.workspace import models
 
 pytestmark = pytest.mark.slow
 

@@ -34,7 +34,7 @@ def text(page):
 
 
 def figures(page):
-    """The large ones, by manifest."""
+    """The large ones, by label."""
     return dict(re.findall(r"<div><dt>([^<]+)</dt><dd>([^<]*)</dd>", page))
 
 

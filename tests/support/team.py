@@ -37,14 +37,14 @@ def running(marker):
     return found
 
 
-class Crew:
+class WorkerPool:
     """`woodshed worker` processes. With a name, one has a home, a store and a folder of its own."""
 
     def __init__(self, folder):
         self.folder, self.processes = folder, []
 
     def start(self, name=None, *options):
-        own = self.folder / (name or "present")
+        own = self.folder / (name or "pool")
         (own / "tmp").mkdir(parents=True, exist_ok=True)
         apart = {"HOME": own, "WOODSHED_HOME": own / "data", "TMPDIR": own / "tmp"} if name else {}
         with (own / "output").open("a") as output:
@@ -62,7 +62,7 @@ class Crew:
     def drain(self, name=None):
         """Does every job, and returns what the worker said."""
         status = self.start(name, "--until-idle").wait(300)
-        said = (self.folder / (name or "present") / "output").read_text()
+        said = (self.folder / (name or "pool") / "output").read_text()
         assert status == 0, said
         return said
 
@@ -78,13 +78,13 @@ class Crew:
             process.kill()
 
 
-def storm(workspace, present, server, jobs, kills, seed):
+def storm(workspace, pool, server, jobs, kills, seed):
     """Three workers do `jobs` while they are killed and the database crashes. Returns the tally."""
     chance, marker = random.Random(seed), f"storm-{os.getpid()}-{seed}"
     add_task(workspace)
     request = {"agent": f"sh -c 'sleep 0.5; touch done' {marker}", "tasks": ["small"]}
     ids = [workspace.jobs.submit("practice", request, again=True).id for _ in range(jobs)]
-    team = {name: present.start(name) for name in ("ada", "ben", "cy")}
+    team = {name: pool.start(name) for name in ("ada", "ben", "cy")}
 
     def ended():
         counts = workspace.jobs.activity().counts
@@ -103,11 +103,9 @@ def storm(workspace, present, server, jobs, kills, seed):
         else:
             team[victim].kill()
             team[victim].wait()
-            team[victim] = present.start(victim)
+            team[victim] = pool.start(victim)
         # One that starts during the outage exits with an error, and a supervisor would restart it.
-        team |= {
-            name: present.start(name) for name, each in team.items() if each.poll() is not None
-        }
+        team |= {name: pool.start(name) for name, each in team.items() if each.poll() is not None}
     wait_for(lambda: ended() == jobs, 600)
     for each in team.values():
         each.kill()
