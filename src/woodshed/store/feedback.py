@@ -50,8 +50,3 @@ def of_run(db: Connection, run_id: str) -> list[Feedback]:
 def of_runs(db: Connection, run_ids: Sequence[str]) -> list[Feedback]:
     query = select(table.c.body).where(table.c.run.in_(run_ids))
     return load(db, query.order_by(table.c.at.nulls_first(), table.c.id), Feedback)
-
-
-def of_finding(db: Connection, finding_id: str) -> list[Feedback]:
-    query = select(table.c.body).where(table.c.finding == finding_id)
-    return load(db, query.order_by(table.c.at), Feedback)
