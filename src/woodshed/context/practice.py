@@ -2,13 +2,13 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from woodshed.context import Context
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import UsageError
 from woodshed.core.machine import Machine
 from woodshed.core.profiles import Profile
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _ALIASES = {"claude": "claude-code", "gemini-cli": "gemini"}
 
 
-def open_runner(context: Context, confirm: Callable[[str], bool]) -> "Runner":
+def open_runner(context: Context, confirm: Confirm) -> "Runner":
     """Refuses, and says how to get one, if there is no sandbox."""
     from woodshed.integrations.sandboxes.choice import find_sandbox
     from woodshed.practice.runner import Runner

@@ -1,10 +1,11 @@
 """The contract between an agent and the runner that gives it a task."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import WoodshedError
 from woodshed.core.events import Event
 from woodshed.core.machine import Machine
@@ -87,7 +88,7 @@ class Setting:
     sandbox: Sandbox
     data: Path
     """Woodshed's data folder."""
-    confirm: Callable[[str], bool]
+    confirm: Confirm
     """Asks the user."""
 
 

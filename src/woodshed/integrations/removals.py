@@ -11,7 +11,6 @@ from pathlib import Path
 
 from woodshed.integrations import git
 
-_OFFLINE = ("-c", "protocol.allow=never")
 _MAX_COMMITS = 1500
 _MAX_MANIFESTS = 200
 
@@ -98,7 +97,7 @@ class Removals:
         return place if place and (self._root / place).exists() else None
 
     def _ask(self, *arguments: str) -> str:
-        return os.fsdecode(git.output(self._root, *_OFFLINE, *arguments) or b"")
+        return os.fsdecode(git.output(self._root, *arguments) or b"")
 
 
 def _removal(header: str, successor: str | None) -> Removal:

@@ -2,12 +2,13 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
 from woodshed.core.agents import HOME
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.machine import Machine
 from woodshed.core.sandboxes import Execution, Limits, Mount, Room, Sandbox
@@ -58,7 +59,7 @@ class FolderPool:
     root: Path
     settings: PracticeSettings
     data: Path
-    confirm: Callable[[str], bool]
+    confirm: Confirm
 
     def __post_init__(self) -> None:
         self.cancelled = threading.Event()

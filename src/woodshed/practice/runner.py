@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from woodshed.core.agents import Agent, Assignment, Execute, Setting, UsageLimitError, Work
 from woodshed.core.attempts import Attempt, Ending
+from woodshed.core.callbacks import Confirm
 from woodshed.core.components import Component
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.excerpts import safe_event
@@ -52,7 +53,7 @@ class Runner:
     data: Path
     store: Store | None = None
     project: str = ""
-    confirm: Callable[[str], bool] = lambda question: False
+    confirm: Confirm = lambda question: False
     root: Path | None = None
     """The checkout whose dependencies tasks may use. By default, the current folder."""
     settings: PracticeSettings = PracticeSettings()  # noqa: RUF009 (it is frozen)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import RefusedError, WoodshedError
 from woodshed.core.records import fingerprint
 from woodshed.core.sandboxes import Execution
@@ -25,7 +26,7 @@ Install = Callable[[Step, Path, Path], Execution]
 
 
 class Setup:
-    def __init__(self, cache: Path, copies: Copies, confirm: Callable[[str], bool]) -> None:
+    def __init__(self, cache: Path, copies: Copies, confirm: Confirm) -> None:
         self._cache, self._copies, self._confirm = cache, copies, confirm
         self._agreed: dict[Step, bool] = {}
         self._known: dict[str, tuple[Snapshot, Path]] = {}

@@ -49,31 +49,31 @@ def work(
     """Takes jobs until `stop` is set. What is then unfinished goes back into the queue."""
     store, watcher = context.store, Watcher(context)
     with _place(store) as me, rotating_log(store.folder, f"worker-{me}") as log:
-        hands = _Hands(context, me, stop, tell, yes)
-        hands.beat()
-        names = [SHARED_QUEUE, hands.me.machine]
-        with open_queue(store, me, names, hands.do) as queue, ExitStack() as duties:
+        runner = _JobRunner(context, me, stop, tell, yes)
+        runner.beat()
+        names = [SHARED_QUEUE, runner.me.machine]
+        with open_queue(store, me, names, runner.do) as queue, ExitStack() as duties:
             triggers = ", ".join(each.name for each in watcher.triggers) or "none"
-            hands.say(f"Worker {me} is ready. Triggers: {triggers}. Log: {log}")
+            runner.say(f"Worker {me} is ready. Triggers: {triggers}. Log: {log}")
 
             def look() -> None:
                 began = time.thread_time()
                 for job in watcher.look():
-                    hands.say(f"Queued {_named(job)}")
+                    runner.say(f"Queued {_named(job)}")
                 stop.wait(min(9 * (time.thread_time() - began), 60))  # For very many files.
 
             def tick() -> None:
                 while upkeep.hand_over(store, queue) and not stop.is_set():
                     pass
-                if until_idle and not hands.busy:
+                if until_idle and not runner.busy:
                     with store.read() as db:
                         if not jobs.any_due(db, names, now() + _SOON):
                             stop.set()
 
-            duties.callback(hands.finish)
-            duties.enter_context(_every(upkeep.BEAT_SECONDS, hands.beat, stop))
+            duties.callback(runner.finish)
+            duties.enter_context(_every(upkeep.BEAT_SECONDS, runner.beat, stop))
             _try(look)
-            rounds = upkeep.Upkeep(store, queue, hands.me)
+            rounds = upkeep.Upkeep(store, queue, runner.me)
             duties.enter_context(_every(upkeep.BEAT_SECONDS, rounds.make, stop))
             duties.enter_context(_every(_LOOK_SECONDS, look, stop))
             duties.enter_context(_every(_TICK_SECONDS, tick, stop))
@@ -83,7 +83,7 @@ def work(
             workers.remove(db, me)
 
 
-class _Hands:
+class _JobRunner:
     """Does the jobs that DBOS gives this worker."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Makes a context. Everything else derives its own from one, with `dataclasses.replace`."""
+"""Makes a context whose practice runs can be given Woodshed's own tools."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -1,13 +1,14 @@
 """`improve --deep`: a pass by the user's own agent, or by a configured model."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from woodshed.context import Context
 from woodshed.context.models import configured_model, open_model
 from woodshed.core import prices, wording
+from woodshed.core.callbacks import Confirm, Tell
 from woodshed.core.errors import UsageError
 from woodshed.core.models import Backend, ModelError
 from woodshed.core.records import Record
@@ -62,8 +63,8 @@ class DeepJob:
         self,
         model: str | Backend | None = None,
         *,
-        confirm: Callable[[str], bool],
-        tell: Callable[[str], None] = lambda _line: None,
+        confirm: Confirm,
+        tell: Tell = lambda _line: None,
     ) -> DeepPass | None:
         """None, with nothing sent, if there is nothing new or `confirm` says no."""
         if self.brief is None:

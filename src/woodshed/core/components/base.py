@@ -1,5 +1,6 @@
 """What every kind of component has."""
 
+from abc import abstractmethod
 from enum import StrEnum
 from typing import ClassVar
 
@@ -37,9 +38,9 @@ class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
     def kind(self) -> ComponentKind:
         return ComponentKind(str(self.__struct_config__.tag))
 
+    @abstractmethod
     def describe(self) -> str:
         """The text that reviewers read and diffs compare."""
-        raise NotImplementedError
 
     def needs(self) -> tuple[Need, ...]:
         """What to install for it. A lesson has none, since each renderer places lessons itself."""

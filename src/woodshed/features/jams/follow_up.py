@@ -1,11 +1,10 @@
 """After a jam: its lessons face the regression tasks, and its task joins the project's."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 
 from woodshed.context import Context
 from woodshed.context.practice import open_runner
+from woodshed.core.callbacks import Confirm, Tell
 from woodshed.core.errors import StoreError, WoodshedError
 from woodshed.core.proposals import Checks
 from woodshed.core.tasks import Task
@@ -19,8 +18,8 @@ def follow_up(
     context: Context,
     result: JamResult,
     task: Task,
-    confirm: Callable[[str], bool],
-    tell: Callable[[str], None],
+    confirm: Confirm,
+    tell: Tell,
 ) -> JamResult:
     """What cannot be done now is a note: the jam's own result stands."""
     with context.store.read() as db:

@@ -1,6 +1,6 @@
 """Adds submissions to a jam: by playing its roster, or by checking a run made elsewhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from woodshed.context import Context
 from woodshed.context.practice import open_runner
 from woodshed.core.agents import UsageLimitError
 from woodshed.core.attempts import Ending
+from woodshed.core.callbacks import Confirm, Tell
 from woodshed.core.errors import UsageError
 from woodshed.core.profiles import Profile
 from woodshed.core.runs import Run
@@ -31,8 +32,8 @@ class Submitter:
     task: Task
     challenge: str | None
     """The champion's id or the start of it, or empty for whoever that is."""
-    confirm: Callable[[str], bool]
-    tell: Callable[[str], None]
+    confirm: Confirm
+    tell: Tell
 
     def __post_init__(self) -> None:
         with self.context.store.read() as db:

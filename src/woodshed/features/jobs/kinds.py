@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import inspect
 
 from woodshed.context import Context
+from woodshed.core.callbacks import Confirm
 from woodshed.core.errors import UsageError, WoodshedError
 from woodshed.core.profiles import Profile
 from woodshed.core.tasks import Task
@@ -40,7 +41,7 @@ class JobTry:
     job: Job
     context: Context
     tasks: Sequence[Task]
-    confirm: Callable[[str], bool]
+    confirm: Confirm
     save: Callable[[dict[str, Any]], None]
     """Sets the `progress` that the next try will find in its job."""
 

@@ -20,7 +20,7 @@ from woodshed.integrations.agents.instruction_files import (
 
 _LINK = "120000"
 _ROOT_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
-_OFFLINE = ("-c", "protocol.allow=never", "--literal-pathspecs")
+_LITERAL = "--literal-pathspecs"
 """A partial clone would otherwise fetch what it lacks."""
 
 _Entry = tuple[str, str]
@@ -53,7 +53,7 @@ class InstructionHistory:
 
     def _read(self, root: Path, paths: Sequence[str], times: Sequence[datetime]) -> None:
         listed = os.fsdecode(
-            git.output(root, *_OFFLINE, "ls-tree", "-z", "HEAD", "--", *paths) or b""
+            git.output(root, _LITERAL, "ls-tree", "-z", "HEAD", "--", *paths) or b""
         )
         rows = (row.partition("\t") for row in listed.split("\0") if row)
         head = {path: (about.split()[0], about.split()[2]) for about, _, path in rows}
@@ -98,7 +98,7 @@ def _changes(
     """Newest first: when each commit came, and what it replaced. A new file replaced no object."""
     options = ("--first-parent", "-m", "--raw", "--root", "--no-abbrev", "--no-renames", "-z")
     start = f"--max-age={int(since.timestamp())}"
-    log = git.output(root, *_OFFLINE, "log", *options, "--format=%x01%ct", start, "--", *paths)
+    log = git.output(root, _LITERAL, "log", *options, "--format=%x01%ct", start, "--", *paths)
     for commit in os.fsdecode(log or b"").split("\x01")[1:]:
         moment, *fields = commit.split("\0")
         rows = zip((each.strip("\n:").split() for each in fields[::2]), fields[1::2], strict=False)
@@ -106,7 +106,7 @@ def _changes(
 
 
 def _blobs(root: Path, ids: set[str]) -> dict[str, str]:
-    data = git.output(root, *_OFFLINE, "cat-file", "--batch", given="\n".join(ids).encode()) or b""
+    data = git.output(root, _LITERAL, "cat-file", "--batch", given="\n".join(ids).encode()) or b""
     texts, at = {}, 0
     while (end := data.find(b"\n", at)) > 0:
         name, kind, *size = data[at:end].decode().split()

@@ -12,13 +12,20 @@ Reader = Callable[[str], str | None]
 """A file of the commit, or None if it has no such file."""
 
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-_LISTS = {SCRIPTS: JAVASCRIPT, (".py",): PYTHON, (".go",): ["go.mod"], (".rs",): ["Cargo.toml"]}
+_LANGUAGES = {
+    "JavaScript": (SCRIPTS, JAVASCRIPT),
+    "Python": ((".py",), PYTHON),
+    "Go": ((".go",), ["go.mod"]),
+    "Rust": ((".rs",), ["Cargo.toml"]),
+}
+"""The endings of each one's files, and the files that list its dependencies."""
 _MANAGERS = {"bun.lock": "bun", "bun.lockb": "bun", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 
 
 def languages_of(files: Collection[str]) -> frozenset[str]:
-    names = {SCRIPTS: "JavaScript", (".py",): "Python", (".go",): "Go", (".rs",): "Rust"}
-    return frozenset(name for ends, name in names.items() if any(f.endswith(ends) for f in files))
+    return frozenset(
+        name for name, (ends, _) in _LANGUAGES.items() if any(each.endswith(ends) for each in files)
+    )
 
 
 def nearest(path: str, manifest: str, read: Reader) -> str:
@@ -32,7 +39,7 @@ def nearest(path: str, manifest: str, read: Reader) -> str:
 def dependencies_of(files: Iterable[str], paths: Collection[str]) -> str | None:
     """The lock file or manifest, among the project's `paths`, that serves these files."""
     for file in files:
-        names = next((names for ends, names in _LISTS.items() if file.endswith(ends)), ())
+        names = next((names for ends, names in _LANGUAGES.values() if file.endswith(ends)), ())
         parts = file.split("/")
         folders = ["/".join([*parts[:depth], ""]) for depth in reversed(range(len(parts)))]
         found = [path for each in folders for name in names if (path := each + name) in paths]

@@ -11,7 +11,7 @@ class HandOverParams(Params, frozen=True, kw_only=True):
     """Roles' prompts and checks read these as `{{exercise.NAME}}`, for this message."""
 
 
-def hand_over(_new_state: RecipeState, call: Call[HandOverParams]) -> Result:
+def hand_over(_state: RecipeState, call: Call[HandOverParams]) -> Result:
     exercise = call.exchange.exercise
     call.exchange.exercise = replace(exercise, data=exercise.data | call.params.data)
     return {}

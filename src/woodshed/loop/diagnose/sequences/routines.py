@@ -251,9 +251,10 @@ def _can_be_own(name: str, pattern: str, uses: Sequence[Use]) -> bool:
 
 def _serves_all(words: Words, name: str, uses: Sequence[Use]) -> bool:
     """Not if the runs took it in different folders, as in whichever package they had changed."""
+    if words[:1] != ("cd",):
+        return True
     written = (each.spelling(name) for each in uses if name in each.steps)
-    moves = {each[:2] for each in written if each[:1] == ("cd",)}
-    return words[:1] != ("cd",) or len(moves) == 1
+    return len({each[:2] for each in written if each[:1] == ("cd",)}) == 1
 
 
 def is_entry(pattern: str) -> bool:
