@@ -8,8 +8,16 @@ from woodshed.core.records import now
 from woodshed.core.text import excerpt, one_line
 from woodshed.features.jobs.records import Notice
 from woodshed.features.jobs.tables import notices
+from woodshed.store import journal
 
 _log = logging.getLogger(__name__)
+
+
+def emit(context: Context, event: str, subject: str, **details: object) -> None:
+    """Triggers hear the journal, so whatever is journaled already needs no call of this."""
+    project = context.projects()[0]
+    with context.store.write() as db:
+        journal.add(db, context.machine.user, event, subject, project=project, **details)
 
 
 def notify(
