@@ -6,10 +6,10 @@ that is killed at any moment goes on from where it was, and ends as it would hav
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from datetime import timedelta
-from threading import Event
+from queue import SimpleQueue
+from threading import Event, Thread
 
 from filelock import Timeout
 from msgspec.structs import replace
@@ -92,29 +92,39 @@ class Prover:
 
     def _play(self, trial: Trial, tasks: Sequence[Task]) -> Trial:
         turns, stop = _turns_left(trial, tasks)[::-1], Event()
-        running: dict[Future[tuple[Attempt, int]], _Turn] = {}
+        finished: SimpleQueue[tuple[_Turn, tuple[Attempt, int] | BaseException]] = SimpleQueue()
+        running = 0
         setback: Attempt | None = None
         test, verdict = trial.replay()
-        # Nobody waits for the pool: after an interrupt, closing the runner ends what still runs.
-        pool = ThreadPoolExecutor(self.parallel)
+
+        def play(turn: _Turn, plan: TrialPlan) -> None:
+            try:
+                finished.put((turn, self._attempt(plan, turn, stop)))
+            except BaseException as error:
+                finished.put((turn, error))
+
+        # No thread pool: Ctrl-C can leave one of its locks held, and the exit would wait for ever.
+        # After an interrupt, closing the runner ends what still runs.
         try:
             while running or not (verdict or setback):
-                while turns and len(running) < self.parallel and not stop.is_set():
-                    turn = turns.pop()
-                    running[pool.submit(self._attempt, trial.plan, turn, stop)] = turn
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    turn, (attempt, retries) = running.pop(future), future.result()
-                    trial = replace(trial, retries=trial.retries + retries)
-                    if attempt.counts:
-                        trial = self._save(trial, turn, attempt)
-                    else:
-                        setback = setback or attempt
+                while turns and running < self.parallel and not stop.is_set():
+                    Thread(target=play, args=(turns.pop(), trial.plan), daemon=True).start()
+                    running += 1
+                turn, outcome = finished.get()
+                running -= 1
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                attempt, retries = outcome
+                trial = replace(trial, retries=trial.retries + retries)
+                if attempt.counts:
+                    trial = self._save(trial, turn, attempt)
+                else:
+                    setback = setback or attempt
                 test, verdict = trial.replay()
                 if verdict or setback:
                     stop.set()
         finally:
             stop.set()
-            pool.shutdown(wait=False)
         if verdict is None and setback:
             cause = one_line(setback.detail, 300)
             if setback.ending is Ending.LIMITED:
